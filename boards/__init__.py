@@ -1,0 +1,1 @@
+"""Pins, clocks, toolchain flows, and area and timing reports."""

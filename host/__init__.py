@@ -1,0 +1,1 @@
+"""LitePQC: post-quantum signatures on a LiteX SoC."""

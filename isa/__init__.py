@@ -1,0 +1,1 @@
+"""Tables of the instructions and engine commands, their generators and their semantics."""

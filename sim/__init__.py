@@ -1,0 +1,1 @@
+"""Simulators: Verilator, Spike and the host build of the C code."""

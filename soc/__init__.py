@@ -1,0 +1,1 @@
+"""The LiteX SoC: profiles, memory map and firmware build."""

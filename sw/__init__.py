@@ -1,0 +1,1 @@
+"""The C library and firmware, shipped as package data."""
