@@ -1,0 +1,93 @@
+/* The hardware abstraction layer: all that a program needs of the SoC besides the library.
+ *
+ * hal.c implements it on the SoC and in Spike, and hal_native.c on the host, where the UART is
+ * standard input and output.
+ */
+#ifndef LITEPQC_HAL_H
+#define LITEPQC_HAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Serial port. */
+
+/* Waits for a byte. A simulator sleeps meanwhile, so no cycles pass there. */
+uint8_t hal_uart_read(void);
+/* The next byte, or -1 if none has arrived. */
+int hal_uart_try_read(void);
+void hal_uart_write(uint8_t byte);
+/* Text, without an added line feed. */
+void hal_print(const char *text);
+void hal_print_decimal(uint64_t value);
+/* Eight digits. */
+void hal_print_hex(uint32_t value);
+
+/* Ends a simulation with this status (0 to 255) once the UART has drained. A board halts. */
+_Noreturn void hal_exit(int status);
+
+/* Cycles since reset; instructions in Spike, and nanoseconds on the host. */
+#ifdef __riscv
+static inline uint64_t hal_cycles(void) {
+    uint32_t high, low, again;
+    do {
+        __asm__ volatile("csrr %0, mcycleh\n csrr %1, mcycle\n csrr %2, mcycleh"
+                         : "=r"(high), "=r"(low), "=r"(again)
+                         :
+                         : "memory");
+    } while (high != again);
+    return (uint64_t)high << 32 | low;
+}
+#else
+uint64_t hal_cycles(void);
+#endif
+
+/* Makes what the engine's DMA wrote visible to the CPU. About 150 cycles.
+ * The cache writes through, so the other direction needs only a compiler barrier.
+ */
+static inline void hal_dcache_invalidate(void) {
+#ifdef __riscv
+    __asm__ volatile(".word 0x500F" ::: "memory");
+#else
+    __asm__ volatile("" ::: "memory");
+#endif
+}
+
+/* Board services. */
+
+/* The heartbeat LED needs no software. */
+enum hal_led { HAL_LED_SELFTEST = 1, HAL_LED_BUSY = 2 };
+void hal_led(enum hal_led led, bool on);
+
+enum hal_entropy_status {
+    HAL_ENTROPY_OK = 0,
+    HAL_ENTROPY_ABSENT, /* This target has no noise source. */
+    HAL_ENTROPY_FAILED, /* A health test has tripped since reset, or the source is silent. */
+};
+
+/* The design assumes one bit of min-entropy in each raw byte. */
+#define HAL_ENTROPY_SEED_BYTES 384
+
+/* Reads raw, health-tested noise, which the caller must condition. Zeroes `out` on failure. */
+enum hal_entropy_status hal_entropy_read(uint8_t *out, size_t length);
+
+/* Whether the stack has stayed within its bounds since reset. hal_uart_read and hal_exit check
+ * this themselves and stop the program if not.
+ */
+bool hal_stack_intact(void);
+
+/* pqm4's interface. */
+
+enum clock_mode { CLOCK_FAST, CLOCK_BENCHMARK };
+
+void hal_setup(const enum clock_mode clock);
+/* Sends the text and a line feed. */
+void hal_send_str(const char *text);
+uint64_t hal_get_time(void);
+/* Bytes of stack still free. */
+size_t hal_get_stack_size(void);
+/* Fills the free stack with a pattern; hal_checkstack then gives the bytes used since. */
+void hal_spraystack(void);
+size_t hal_checkstack(void);
+
+#endif
