@@ -1,0 +1,1 @@
+"""Measurement: benchmark firmware, result files, tables and reports."""
