@@ -1,0 +1,32 @@
+"""The word by which firmware recognises the gateware that it was built for."""
+
+from typing import NamedTuple
+
+from litepqc.soc.config import Config, choices
+
+#: Raised when the memory map or an encoding changes in a way that breaks existing firmware.
+INTERFACE_VERSION = 1
+_VERSION_BITS = 6
+
+
+class Field(NamedTuple):
+    name: str
+    mask: int
+    #: Already shifted into place.
+    value: int
+
+
+def fields(config: Config) -> list[Field]:
+    """The interface version, then each parameter as the index of its value."""
+    result = [Field("interface version", (1 << _VERSION_BITS) - 1, INTERFACE_VERSION)]
+    shift = _VERSION_BITS
+    for name, value in config.canonical().parameters().items():
+        width = (len(choices(name)) - 1).bit_length()
+        result.append(Field(name, ((1 << width) - 1) << shift, choices(name).index(value) << shift))
+        shift += width
+    return result
+
+
+def identity(config: Config) -> int:
+    """The value of the `system_identity` register."""
+    return sum(field.value for field in fields(config))
