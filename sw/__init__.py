@@ -1,1 +1,45 @@
-"""The C library and firmware, shipped as package data."""
+"""The C library's sources, and what a compiler needs to build them for each backend."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from litepqc.sw import tables
+
+ROOT = Path(__file__).parent
+BACKENDS = ("software", "ise", "offload", "engine")
+OFFLOAD_UNITS = ("ntt", "pwm", "shake")
+
+
+@dataclass(frozen=True)
+class Library:
+    """One backend's build. `generated` maps header names to text, to put on the include path."""
+
+    sources: tuple[Path, ...]
+    include_dirs: tuple[Path, ...]
+    defines: tuple[str, ...]
+    flags: tuple[str, ...]
+    generated: dict[str, str]
+
+
+def library(backend: str, units: Iterable[str] = OFFLOAD_UNITS) -> Library:
+    """Describe `backend`; `units` are the engine's units that `offload` uses."""
+    if backend not in BACKENDS:
+        raise ValueError(f"unknown backend {backend!r}; choose from {', '.join(BACKENDS)}")
+    defines = [f"LITEPQC_BACKEND_{backend.upper()}"]
+    folders = ["mldsa", "fips202"]
+    generated = {}
+    if backend == "engine":
+        folders.append("engine")
+    else:
+        folders.append("poly")
+        generated["poly_tables.h"] = tables.render()
+    if backend == "offload":
+        defines += [f"LITEPQC_OFFLOAD_{unit.upper()}" for unit in sorted(set(units))]
+    return Library(
+        sources=tuple(path for name in folders for path in sorted((ROOT / name).glob("*.[cS]"))),
+        include_dirs=tuple(ROOT / name for name in ("include", *folders)),
+        defines=tuple(defines),
+        flags=("-O2",),
+        generated=generated,
+    )

@@ -1,0 +1,32 @@
+/* What a backend supplies beneath litepqc/hash.h.
+ *
+ * hash.c has checked the arguments, the order of calls and the ownership of a shared sponge, and
+ * has set state->alg and state->rate. These calls block, and leave a prepared key in place. */
+#ifndef LITEPQC_SPONGE_H
+#define LITEPQC_SPONGE_H
+
+#include "litepqc/hash.h"
+
+#if defined(LITEPQC_BACKEND_ENGINE) || defined(LITEPQC_OFFLOAD_SHAKE)
+#define SPONGE_IS_SHARED 1
+#else
+#define SPONGE_IS_SHARED 0
+#endif
+
+litepqc_status sponge_start(litepqc_hash_state *state);
+litepqc_status sponge_absorb(litepqc_hash_state *state, const uint8_t *in, size_t len);
+/* Pads first unless state->squeezing is set, which hash.c does afterwards. len is not 0. */
+litepqc_status sponge_squeeze(litepqc_hash_state *state, uint8_t *out, size_t len);
+/* Erases the sponge, wherever it is. */
+litepqc_status sponge_wipe(litepqc_hash_state *state);
+
+/* Counts the users of a shared sponge: a stream owns it while its ticket is the latest. */
+extern uint32_t sponge_ticket;
+
+static inline void sponge_claim(void) {
+    if (SPONGE_IS_SHARED) {
+        sponge_ticket++;
+    }
+}
+
+#endif

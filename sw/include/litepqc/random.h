@@ -1,0 +1,12 @@
+/* The source of randomness, which the program supplies. */
+#ifndef LITEPQC_RANDOM_H
+#define LITEPQC_RANDOM_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Fills out and returns 0, or returns anything else on failure. The library's own definition is
+ * weak and always fails. It is called before an operation starts, so it may use litepqc_hash. */
+int randombytes(uint8_t *out, size_t len);
+
+#endif

@@ -1,0 +1,55 @@
+/* The parameter sets (FIPS 204, tables 1 and 2) and the layout of their keys and signatures. */
+#ifndef LITEPQC_PARAMS_H
+#define LITEPQC_PARAMS_H
+
+#include "litepqc/mldsa.h"
+
+#define MLDSA_Q 8380417
+#define MLDSA_N 256
+#define MLDSA_D 13
+#define MLDSA_MAX_K 8
+#define MLDSA_MAX_L 7
+#define MLDSA_T0_BITS MLDSA_D
+#define MLDSA_T1_BITS 10
+#define MLDSA_GAMMA2_88 ((MLDSA_Q - 1) / 88)
+#define MLDSA_GAMMA2_32 ((MLDSA_Q - 1) / 32)
+
+#define MLDSA_RHO_BYTES 32
+#define MLDSA_KEY_BYTES 32
+#define MLDSA_RHO_PRIME_BYTES 64
+#define MLDSA_MAX_TR_BYTES 64
+#define MLDSA_MAX_CHALLENGE_BYTES 64
+
+/* One polynomial packed at this many bits a coefficient. */
+#define MLDSA_POLY_BYTES(bits) ((MLDSA_N / 8) * (bits))
+
+/* pk = rho || t1;  sk = rho || K || tr || s1 || s2 || t0;  signature = c~ || z || hints. */
+#define MLDSA_SK_KEY MLDSA_RHO_BYTES
+#define MLDSA_SK_TR (MLDSA_SK_KEY + MLDSA_KEY_BYTES)
+
+typedef struct {
+    uint32_t gamma1;
+    uint32_t gamma2;
+    uint16_t pk_bytes;
+    uint16_t sk_bytes;
+    uint16_t sig_bytes;
+    uint16_t sk_secrets; /* Offset of s1 || s2 || t0. */
+    uint16_t sk_t0;      /* Offset of t0. */
+    uint8_t k;
+    uint8_t l;
+    uint8_t eta;
+    uint8_t tau;
+    uint8_t beta;
+    uint8_t omega;
+    uint8_t eta_bits; /* Packed widths: 3 or 4, */
+    uint8_t z_bits;   /* 18 or 20, */
+    uint8_t w1_bits;  /* 6 or 4. */
+    uint8_t tr_bytes;
+    uint8_t challenge_bytes;
+    uint8_t round3;
+} mldsa_params;
+
+/* NULL for an unknown alg. */
+const mldsa_params *mldsa_params_of(mldsa_alg alg);
+
+#endif
