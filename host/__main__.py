@@ -1,0 +1,7 @@
+"""`python -m litepqc`."""
+
+import sys
+
+from litepqc.cli.main import main
+
+sys.exit(main())

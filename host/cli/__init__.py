@@ -1,0 +1,1 @@
+"""The `litepqc` command: thin wrappers over the Python API."""

@@ -1,0 +1,150 @@
+"""Options that several commands share."""
+
+import argparse
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
+
+from litepqc.algorithms import DEFAULT_ALGORITHM, Algorithm, algorithm
+from litepqc.soc.config import BACKENDS, DEFAULT_PROFILE, PROFILES, Config, resolve
+from litepqc.soc.errors import LitePQCError
+
+if TYPE_CHECKING:
+    from litepqc.device import Device
+
+Subparsers: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+_T = TypeVar("_T")
+
+_UNITS = ("ntt", "pwm", "shake")
+
+
+def checked(parse: Callable[[str], _T]) -> Callable[[str], _T]:
+    """An argument type that reports the parser's own message."""
+
+    def convert(text: str) -> _T:
+        try:
+            return parse(text)
+        except LitePQCError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+def hex_bytes(length: int | None = None) -> Callable[[str], bytes]:
+    """An argument type for hex digits. Its messages never repeat the value, which may be secret."""
+
+    def convert(text: str) -> bytes:
+        try:
+            value = bytes.fromhex(text.strip().lower().removeprefix("0x").replace(":", " "))
+        except ValueError:
+            raise argparse.ArgumentTypeError("expected pairs of hex digits") from None
+        if length is not None and len(value) != length:
+            raise argparse.ArgumentTypeError(f"expected {length} bytes of hex, got {len(value)}")
+        return value
+
+    return convert
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"expected a positive whole number, got {text!r}")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise argparse.ArgumentTypeError(f"expected a positive number of seconds, got {text!r}")
+    return value
+
+
+def _units(text: str) -> tuple[str, ...]:
+    names = {name.strip().lower() for name in text.split(",")} - {""}
+    if unknown := sorted(names - set(_UNITS)):
+        known = ", ".join(_UNITS)
+        raise argparse.ArgumentTypeError(f"unknown unit {unknown[0]!r}; choose from {known}")
+    return tuple(name for name in _UNITS if name in names)
+
+
+def add_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--profile", choices=list(PROFILES), help=f"gateware preset (default: {DEFAULT_PROFILE})"
+    )
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="override one parameter of the profile, such as engine=false",
+    )
+
+
+def config(args: argparse.Namespace) -> Config:
+    return resolve(args.profile or DEFAULT_PROFILE, args.set)
+
+
+def add_backend(parser: argparse.ArgumentParser, *, repeat: bool = False) -> None:
+    parser.add_argument(
+        "--backend",
+        choices=BACKENDS,
+        action="append" if repeat else "store",
+        help="how the C library computes (default: the fastest that the profile has)",
+    )
+    parser.add_argument(
+        "--units",
+        type=_units,
+        metavar="LIST",
+        help=f"the engine's units that offload uses (default: {','.join(_UNITS)})",
+    )
+
+
+def add_alg(
+    parser: argparse.ArgumentParser,
+    *,
+    repeat: bool = False,
+    default: Algorithm | None = DEFAULT_ALGORITHM,
+) -> None:
+    """With `repeat`, `args.alg` is a list, or None if the option is absent."""
+    note = f"default: {default}" if default else "needed for raw and hex keys"
+    parser.add_argument(
+        "--alg",
+        type=checked(algorithm),
+        action="append" if repeat else "store",
+        default=None if repeat else default,
+        help=f"ML-DSA-44, -65 or -87, or Dilithium2, 3 or 5 ({note})",
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--json", metavar="FILE", help="write the machine-readable form (- for standard output)"
+    )
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    """Everything that `open_device` reads."""
+    parser.add_argument(
+        "--device", default="rtl", help="rtl (default), spike, a serial port or a pyserial URL"
+    )
+    parser.add_argument(
+        "--timeout", type=_seconds, metavar="SECONDS", help="deadline for each answer of the device"
+    )
+    parser.add_argument("--baud", type=positive, help="a serial port's rate (default: 115200)")
+    add_config(parser)
+    add_backend(parser)
+
+
+def open_device(args: argparse.Namespace) -> "Device":
+    from litepqc.connect import open_device
+
+    return open_device(
+        args.device,
+        config=config(args) if args.profile or args.set else None,
+        backend=args.backend,
+        units=args.units,
+        baud=args.baud,
+        timeout=args.timeout,
+    )
