@@ -1,0 +1,40 @@
+"""Modular multipliers: an integer product followed by a reduction."""
+
+from litepqc.rtl.arith.pipeline import Pipeline
+from litepqc.rtl.arith.product import (
+    CascadedProduct,
+    KaratsubaProduct,
+    LogicProduct,
+    Product,
+    SplitProduct,
+)
+from litepqc.rtl.arith.reduce import DspReducer, Reducer, ShiftAddReducer
+
+MULTIPLIERS: dict[str, tuple[type[Product], type[Reducer]]] = {
+    "dsp": (SplitProduct, DspReducer),
+    "shift-add": (CascadedProduct, ShiftAddReducer),
+    "shift-add-nocascade": (SplitProduct, ShiftAddReducer),
+    "karatsuba": (KaratsubaProduct, ShiftAddReducer),
+    "logic": (LogicProduct, ShiftAddReducer),
+}
+
+
+class ModMul(Pipeline):
+    """r = a * b mod Q in [0, Q), `latency` cycles later, for any 23-bit a and b.
+
+    The operands go straight into registers, and r is one.
+    """
+
+    def __init__(self, product: Product, reducer: Reducer) -> None:
+        self.a, self.b, self.r = product.a, product.b, reducer.r
+        self.latency = product.latency + reducer.latency
+        self.submodules += product, reducer
+        self.comb += reducer.x.eq(product.p)
+
+
+def modmul(kind: str = "dsp") -> ModMul:
+    """A multiplier of one of the kinds in MULTIPLIERS."""
+    if kind not in MULTIPLIERS:
+        raise ValueError(f"multiplier must be one of {', '.join(MULTIPLIERS)}, not {kind!r}")
+    product, reducer = MULTIPLIERS[kind]
+    return ModMul(product(), reducer())

@@ -1,0 +1,48 @@
+"""The modular adders and multipliers against Python's integers."""
+
+import itertools
+import operator
+import random
+
+import pytest
+
+from litepqc.isa.ring import COEFF_BITS, Q
+from litepqc.rtl.arith import MULTIPLIERS, ModAdd, ModSub, modmul
+from litepqc.sim.unit import Unit
+
+EDGES = [0, 1, 2, 4095, 4096, 8191, 8192, 2**17 - 1, 2**17, Q // 2, Q // 2 + 1, Q - 2, Q - 1]
+
+
+def check_stream(module, operation, pairs):
+    """One pair a cycle, so that a value taken from the wrong stage shows."""
+    unit = Unit(module, seed=1)
+    results = []
+    for unit[module.a], unit[module.b] in pairs + [(0, 0)] * module.latency:
+        results.append(unit[module.r])
+        unit.tick()
+    for (a, b), result in zip(pairs, results[module.latency :], strict=True):
+        assert result == operation(a, b) % Q, f"a={a} b={b}"
+
+
+def operands(edges, limit):
+    rng = random.Random(limit)
+    drawn = [(rng.randrange(limit), rng.randrange(limit)) for _ in range(10_000)]
+    return [*itertools.product(edges, repeat=2), *drawn]
+
+
+@pytest.mark.parametrize(("part", "operation"), [(ModAdd, operator.add), (ModSub, operator.sub)])
+def test_sums_and_differences_are_reduced(part, operation):
+    check_stream(part(), operation, operands(EDGES, Q))
+
+
+@pytest.mark.parametrize("kind", MULTIPLIERS)
+def test_products_of_any_operands_are_reduced(kind):
+    pairs = operands([*EDGES, Q, Q + 1, 2**COEFF_BITS - 1], 2**COEFF_BITS)
+    # Products next to a multiple of Q are where a quotient estimate goes wrong.
+    pairs += [(a, r * pow(a, -1, Q) % Q) for a, _ in pairs[-2000:] if a % Q for r in (1, Q - 1)]
+    check_stream(modmul(kind), operator.mul, pairs)
+
+
+def test_an_unknown_multiplier_is_refused():
+    with pytest.raises(ValueError, match="karatsuba"):
+        modmul("booth")
