@@ -1,0 +1,278 @@
+"""The engine's programming model: its registers and commands.
+
+The gateware's decoder, the C header and the manual's tables all derive from this file.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, IntEnum
+
+from litepqc.isa.engine_formats import FORMATS, FUNCTIONS, ROUNDINGS, SAMPLERS, SEED_BYTES
+
+MAGIC = 0x4C51  # "LQ"
+VERSION = 1
+WINDOW_BYTES = 0x1000
+QUEUE_DEPTH = 512
+SEEDS = 8
+MAX_CORES = 3
+MAX_HINT_POLYS = 8  # Between two HINT_END commands.
+
+# Slots in each bank. A bank starts at a multiple of its size.
+BANK_SLOTS = (64, 16, 16, 32)
+BANK_BASES = tuple(sum(BANK_SLOTS[:bank]) for bank in range(len(BANK_SLOTS)))
+SLOTS = sum(BANK_SLOTS)
+
+
+@dataclass(frozen=True)
+class Field:
+    """Bits [lsb, lsb + width) of a word. As an operand it may not exceed `most`."""
+
+    name: str
+    lsb: int
+    width: int
+    doc: str = ""
+    most: int | None = None
+    slot: bool = False
+
+    @property
+    def mask(self) -> int:
+        return ((1 << self.width) - 1) << self.lsb
+
+    @property
+    def bits(self) -> slice:
+        return slice(self.lsb, self.lsb + self.width)
+
+    def of(self, word: int) -> int:
+        return (word & self.mask) >> self.lsb
+
+
+@dataclass(frozen=True)
+class Register:
+    name: str
+    offset: int
+    writable: bool
+    fields: tuple[Field, ...]
+
+    def __getitem__(self, name: str) -> Field:
+        return {field.name: field for field in self.fields}[name]
+
+
+class Unit(Enum):
+    """Who runs a command. FRONT is the dispatcher, once every other unit is idle."""
+
+    HASH = "hash"
+    NTT = "ntt"
+    PWM = "pwm"
+    PACK = "pack"
+    FRONT = "front"
+
+
+# The bits of STATUS.activity, lowest first. The hash bit covers every core.
+ACTIVITY = ("hash", "ntt", "pwm", "pack", "dma", "wipe")
+
+
+class Error(IntEnum):
+    """STATUS.error. The first error stays, and stops the engine until CONTROL.reset."""
+
+    NONE = 0
+    COMMAND = 1
+    OPERAND = 2
+    ADDRESS = 3
+    OVERFLOW = 4
+    SEQUENCE = 5
+
+
+ERROR_CAUSES = {
+    Error.COMMAND: "A store to an unassigned offset or an absent core, or of less than a word.",
+    Error.OPERAND: "An operand out of range, or a reserved bit set.",
+    Error.ADDRESS: "The bus refused a DMA transfer.",
+    Error.OVERFLOW: "A store to a full queue.",
+    Error.SEQUENCE: "Absorbing after squeezing without INIT, or packing more hints than fit.",
+}
+
+ID = Register(
+    "ID",
+    0x000,
+    False,
+    (
+        Field("version", 0, 16, f"{VERSION}. Later versions only add to this one."),
+        Field("magic", 16, 16, f"0x{MAGIC:04X}."),
+    ),
+)
+FEATURES = Register(
+    "FEATURES",
+    0x004,
+    False,
+    (
+        Field("lanes", 0, 4, "Coefficients in a row."),
+        Field("cores", 4, 2, "Hash cores."),
+        Field("slots", 8, 8, "Polynomial slots."),
+        Field("queue", 16, 10, "Commands that the queue holds."),
+    ),
+)
+STATUS = Register(
+    "STATUS",
+    0x008,
+    False,
+    (
+        Field("idle", 0, 1, "Every command has finished, and its writes have reached memory."),
+        Field("deciding", 1, 1, "A VERDICT command is yet to run."),
+        Field("rejected", 2, 1, "A check before the newest VERDICT failed. May rise early."),
+        Field("malformed", 3, 1, "Unpacking met a bad field or hint since BEGIN."),
+        Field("error", 4, 4, "The first error, or 0."),
+        Field("activity", 8, len(ACTIVITY), f"Busy bits, lowest first: {', '.join(ACTIVITY)}."),
+        Field("free", 16, 10, "Commands that the queue can take now."),
+    ),
+)
+CONTROL = Register(
+    "CONTROL",
+    0x00C,
+    True,
+    (Field("reset", 0, 1, "Drop all commands, clear the error and zeroize everything."),),
+)
+REGISTERS = (ID, FEATURES, STATUS, CONTROL)
+
+# A command is one store. These fields of its byte offset select it; the data holds its operands.
+COMMAND_BASE = 0x800
+OPCODE = Field("opcode", 2, 6)
+UNLESS_REJECTED = Field("unless_rejected", 8, 1, "ntt and pwm: skip once a check has failed.")
+CORE = Field("core", 9, 2, "hash: which core. Each has its own sponge, seeds and source pointer.")
+
+D, A, B, C = (Field(name, 8 * i, 8, most=SLOTS - 1, slot=True) for i, name in enumerate("dabc"))
+POLY = Field("slot", 0, 8, most=SLOTS - 1, slot=True)
+POINTER = Field("pointer", 0, 32)
+SEED = Field("seed", 8, 4, most=SEEDS - 1)
+FUNCTION = Field("function", 12, 4, most=len(FUNCTIONS) - 1)
+FORMAT = Field("format", 12, 4, most=len(FORMATS) - 1)
+SAMPLER = Field("sampler", 12, 4, most=len(SAMPLERS) - 1)
+ROUNDING = Field("rounding", 12, 4, most=len(ROUNDINGS) - 1)
+LENGTH = Field("length", 16, 16)
+SEED_LENGTH = Field("length", 16, 8, most=SEED_BYTES)
+COUNT = Field("count", 16, 8)
+OMEGA = Field("omega", 16, 8)
+PAIR = Field("pair", 16, 16)
+NONCE = Field("nonce", 16, 16)
+TAU = Field("tau", 24, 8, most=64)
+BOUND = Field("bound", 0, 20)
+BANKS = Field("banks", 8, len(BANK_SLOTS))
+WIPE_SLOTS = Field("slots", 16, 8, most=max(BANK_SLOTS))
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    opcode: int
+    units: tuple[Unit, ...]
+    operands: tuple[Field, ...]
+    doc: str
+
+    @property
+    def skippable(self) -> bool:
+        """Whether UNLESS_REJECTED may be set."""
+        return self.units in (_NTT, _PWM) and self.name != "VERDICT"
+
+    def offset(self, *, unless_rejected: bool = False, core: int = 0) -> int:
+        flags = unless_rejected << UNLESS_REJECTED.lsb | core << CORE.lsb
+        return COMMAND_BASE | self.opcode << OPCODE.lsb | flags
+
+    def encode(self, *values: int) -> int:
+        """The data word for operands given in the table's order."""
+        word = 0
+        for field, value in zip(self.operands, values, strict=True):
+            if not 0 <= value < 1 << field.width:
+                raise ValueError(f"{self.name}: {field.name} = {value} does not fit")
+            word |= value << field.lsb
+        return word
+
+
+_HASH, _NTT, _PWM, _PACK = (Unit.HASH,), (Unit.NTT,), (Unit.PWM,), (Unit.PACK,)
+_FRONT, _BOTH = (Unit.FRONT,), (Unit.HASH, Unit.PACK)
+
+# fmt: off
+_TABLE = (
+    ("BEGIN",          0x01, _FRONT, (),
+     "Clear `rejected`, `malformed` and the hint weight."),
+    ("ZEROIZE",        0x02, _FRONT, (BANKS, WIPE_SLOTS),
+     "Zero the first `slots` of each bank in the mask `banks`, the seeds, and every buffer, "
+     "pointer, parameter and flag. Each sponge is then as after INIT of SHAKE256."),
+
+    ("SOURCE",         0x08, _HASH, (POINTER,),
+     "Set the byte address that reads start from. Every read advances it."),
+    ("INIT",           0x09, _HASH, (FUNCTION,),
+     "Empty the sponge and choose its function."),
+    ("ABSORB",         0x0A, _HASH, (LENGTH,),
+     "Absorb `length` bytes from memory."),
+    ("ABSORB_SEED",    0x0B, _HASH, (SEED, SEED_LENGTH),
+     "Absorb the first `length` bytes of a seed."),
+    ("ABSORB_PAIR",    0x0C, _HASH, (PAIR,),
+     "Absorb two bytes, the low one first."),
+    ("LOAD_SEED",      0x0D, _HASH, (SEED, SEED_LENGTH),
+     "Read the first `length` bytes of a seed from memory."),
+    ("SQUEEZE_SEED",   0x0E, _HASH, (SEED, SEED_LENGTH),
+     "Squeeze into the first `length` bytes of a seed. The first squeeze pads."),
+    ("SAMPLE",         0x0F, _HASH, (POLY, SEED, SAMPLER, NONCE),
+     "Sample a polynomial. The sponge is then as after INIT of SHAKE256."),
+    ("SAMPLE_BALL",    0x10, _HASH, (POLY, SEED, SEED_LENGTH, TAU),
+     "SampleInBall of a seed's first `length` bytes. The sponge is left as by SAMPLE."),
+    ("UNPACK",         0x11, _HASH, (POLY, FORMAT),
+     "Read a packed polynomial. A field above the format's limit sets `malformed`."),
+    ("UNPACK_HINT",    0x12, _HASH, (POLY, COUNT),
+     "Read `count` indices into a polynomial of ones. Unless they rise, set `malformed`."),
+    ("CHECK_PADDING",  0x13, _HASH, (COUNT,),
+     "Read `count` bytes. Unless all are zero, set `malformed`."),
+
+    ("SQUEEZE",        0x18, _BOTH, (LENGTH,),
+     "Squeeze `length` bytes to memory."),
+    ("STORE_SEED",     0x19, _BOTH, (SEED, SEED_LENGTH),
+     "Write the first `length` bytes of a seed to memory."),
+    ("ABSORB_POLY",    0x1A, _BOTH, (POLY, FORMAT),
+     "Pack a polynomial into the sponge."),
+    ("PACK_ABSORB",    0x1B, _BOTH, (POLY, FORMAT),
+     "Pack a polynomial both to memory and into the sponge."),
+
+    ("TARGET",         0x1C, _PACK, (POINTER,),
+     "Set the byte address that writes start from. Every write advances it."),
+    ("PACK",           0x1D, _PACK, (POLY, FORMAT),
+     "Write a packed polynomial. A coefficient outside the format's range gives any field."),
+    ("PACK_HINT",      0x1E, _PACK, (POLY, OMEGA),
+     "Write the indices of the odd coefficients: at most `omega` until HINT_END."),
+    ("HINT_END",       0x1F, _PACK, (OMEGA,),
+     "Write zeros up to `omega` indices, then the running count after each PACK_HINT."),
+
+    ("NTT",            0x20, _NTT, (D, A), "d = NTT(a)."),
+    ("INTT",           0x21, _NTT, (D, A), "d = NTT^-1(a)."),
+
+    ("MUL",            0x28, _PWM, (D, A, B),    "d = a * b."),
+    ("MUL_ADD",        0x29, _PWM, (D, C, A, B), "d = c + a * b."),
+    ("MUL_SUB",        0x2A, _PWM, (D, C, A, B), "d = c - a * b."),
+    ("ADD",            0x2B, _PWM, (D, C, B),    "d = c + b."),
+    ("SUB",            0x2C, _PWM, (D, C, B),    "d = c - b."),
+    ("HIGH_BITS",      0x2D, _PWM, (D, C),       "d = HighBits(c)."),
+    ("LOW_BITS",       0x2E, _PWM, (D, C),       "d = LowBits(c) mod q."),
+    ("CHECK_NORM",     0x2F, _PWM, (C,),
+     "Reject unless the infinity norm of c is below the bound."),
+    ("SUB_CHECK_LOW",  0x30, _PWM, (D, C, B),
+     "d = c - b. Reject unless the infinity norm of LowBits(d) is below the bound."),
+    ("MAKE_HINT",      0x31, _PWM, (D, C, B, A),
+     "d = 1 where HighBits(c + b) differs from a mod 64, else 0. "
+     "Reject once the ones since the last VERDICT exceed omega."),
+    ("USE_HINT",       0x32, _PWM, (D, C, A),    "d = UseHint(a mod 2, c)."),
+    ("SET_ROUNDING",   0x33, _PWM, (ROUNDING, OMEGA), "Choose gamma2 and omega."),
+    ("SET_BOUND",      0x34, _PWM, (BOUND,),     "Set the bound of the checks."),
+    ("VERDICT",        0x35, _PWM, (),
+     "Report in `rejected` whether a check has failed since the last VERDICT, and start afresh."),
+)
+# fmt: on
+
+COMMANDS = {row[0]: Command(*row) for row in _TABLE}
+
+
+def _check_table() -> None:
+    if len({command.opcode for command in COMMANDS.values()}) != len(_TABLE):
+        raise ValueError("two engine commands share a name or an opcode")
+    for command in COMMANDS.values():
+        masks = [field.mask for field in command.operands]
+        if sum(masks).bit_count() != sum(mask.bit_count() for mask in masks):
+            raise ValueError(f"the operands of {command.name} overlap")
+
+
+_check_table()

@@ -1,0 +1,130 @@
+"""Generates engine_regs.h: the engine's encodings, and one macro for each command."""
+
+from collections.abc import Iterator
+
+from litepqc.isa import engine
+from litepqc.isa.engine import Command, Field
+from litepqc.isa.engine_formats import (
+    FORMATS,
+    FUNCTIONS,
+    ROUNDINGS,
+    SAMPLERS,
+    SEED_BYTES,
+    Coding,
+    Format,
+)
+
+_CONSTANTS = {
+    "MAGIC": engine.MAGIC,
+    "VERSION": engine.VERSION,
+    "WINDOW_BYTES": engine.WINDOW_BYTES,
+    "QUEUE_DEPTH": engine.QUEUE_DEPTH,
+    "SEEDS": engine.SEEDS,
+    "SEED_BYTES": SEED_BYTES,
+    "SLOTS": engine.SLOTS,
+    "BANKS": len(engine.BANK_SLOTS),
+    "MAX_CORES": engine.MAX_CORES,
+    "MAX_HINT_POLYS": engine.MAX_HINT_POLYS,
+    "MAX_LENGTH": engine.LENGTH.of(~0),
+    "COMMAND_BASE": engine.COMMAND_BASE,
+}
+
+
+def _define(name: str, value: object) -> str:
+    return f"#define ENGINE_{name.upper()} {value}"
+
+
+def _field(name: str, field: Field) -> Iterator[str]:
+    yield _define(f"{name}_SHIFT", field.lsb)
+    yield _define(f"{name}_MASK", f"0x{field.mask:08x}u")
+
+
+def _list(name: str, arguments: str, rows: list[str]) -> str:
+    body = "".join(f" \\\n    X({row})" for row in rows)
+    return f"/* X({arguments}) */\n#define ENGINE_{name}(X){body}"
+
+
+def _format_row(format: Format) -> str:
+    used = format.used or format.width
+    limit = (1 << used) - 1 if format.limit is None else format.limit
+    return f"{format.width}, {used}, ENGINE_CODING_{format.coding.name}, {format.offset}, {limit}"
+
+
+def _operand_enums() -> Iterator[str]:
+    tables = {"FUNCTION": FUNCTIONS, "FORMAT": FORMATS, "SAMPLER": SAMPLERS, "ROUNDING": ROUNDINGS}
+    for kind, table in tables.items():
+        for code, entry in enumerate(table):
+            yield _define(f"{kind}_{entry.name}", code)
+    for code, coding in enumerate(Coding):
+        yield _define(f"CODING_{coding.name}", code)
+
+
+def _model_tables() -> Iterator[str]:
+    """The tables as X macros, for software that models the engine."""
+    field_row = "width, used bits, coding, offset, limit"
+    yield _list(
+        "FUNCTIONS", "name, rate, suffix", [f"{f.name}, {f.rate}, {f.suffix}" for f in FUNCTIONS]
+    )
+    yield _list("FORMATS", f"name, {field_row}", [f"{f.name}, {_format_row(f)}" for f in FORMATS])
+    yield _list(
+        "SAMPLERS",
+        f"name, function, seed bytes, {field_row}",
+        [f"{s.name}, {s.function.name}, {s.seed_bytes}, {_format_row(s.format)}" for s in SAMPLERS],
+    )
+    yield _list("ROUNDINGS", "name, gamma2", [f"{r.name}, {r.gamma2}" for r in ROUNDINGS])
+    commands = engine.COMMANDS.values()
+    yield _list(
+        "COMMANDS",
+        "name, opcode, operand mask, may be skipped, names a core",
+        [
+            f"{c.name}, {c.opcode}, 0x{sum(f.mask for f in c.operands):08x}u, "
+            f"{c.skippable:d}, {engine.Unit.HASH in c.units:d}"
+            for c in commands
+        ],
+    )
+    yield _list(
+        "OPERANDS",
+        "command, name, lowest bit, width, largest value",
+        [
+            f"{c.name}, {f.name}, {f.lsb}, {f.width}, {f.of(~0) if f.most is None else f.most}u"
+            for c in commands
+            for f in c.operands
+        ],
+    )
+
+
+def _command(command: Command) -> Iterator[str]:
+    names = ", ".join(field.name for field in command.operands)
+    data = " | ".join(f"(uint32_t)({field.name}) << {field.lsb}" for field in command.operands)
+    yield f"\n/* {command.doc} */"
+    yield _define(f"OP_{command.name}", command.opcode)
+    yield f"#define ENGINE_CMD_{command.name}({names}) 0x{command.offset():03x}u, ({data or '0u'})"
+
+
+def _lines() -> Iterator[str]:
+    yield "/* Generated from litepqc.isa.engine. Do not edit. */"
+    yield "#ifndef LITEPQC_ENGINE_REGS_H\n#define LITEPQC_ENGINE_REGS_H\n\n#include <stdint.h>\n"
+    for name, value in _CONSTANTS.items():
+        yield _define(name, value)
+    for bank, (base, size) in enumerate(zip(engine.BANK_BASES, engine.BANK_SLOTS, strict=True)):
+        yield _define(f"BANK{bank}_BASE", base)
+        yield _define(f"BANK{bank}_SLOTS", size)
+    for register in engine.REGISTERS:
+        yield _define(f"REG_{register.name}", f"0x{register.offset:03x}u")
+        for field in register.fields:
+            yield from _field(f"{register.name}_{field.name}", field)
+    for error in engine.Error:
+        yield _define(f"ERROR_{error.name}", error.value)
+    for field in (engine.OPCODE, engine.UNLESS_REJECTED, engine.CORE):
+        yield from _field(field.name, field)
+    yield from _operand_enums()
+    yield from _model_tables()
+    yield "\n/* Each ENGINE_CMD_ macro expands to two arguments: the offset and data of a store. */"
+    for command in engine.COMMANDS.values():
+        yield from _command(command)
+    yield "\n#endif\n"
+
+
+def render() -> str:
+    """The text of engine_regs.h."""
+    return "\n".join(_lines())

@@ -1,0 +1,46 @@
+/* All that the engine's driver needs of a platform: register access, addresses and the cache.
+ *
+ * With LITEPQC_ENGINE_PORT_EXTERN, and on any CPU but RISC-V, the program defines these four
+ * functions. Otherwise they are those of the LitePQC SoC.
+ */
+#ifndef LITEPQC_ENGINE_PORT_H
+#define LITEPQC_ENGINE_PORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(LITEPQC_ENGINE_PORT_EXTERN) || !defined(__riscv)
+
+uint32_t engine_port_read(uint32_t offset);
+void engine_port_write(uint32_t offset, uint32_t value);
+/* The address at which the DMA sees `len` bytes, with the CPU's writes to them visible. */
+uint32_t engine_port_map(const void *bytes, size_t len);
+/* Makes what the DMA has written visible to the CPU. */
+void engine_port_acquire(void);
+
+#else
+
+#include "hal.h"
+#include "soc.h"
+
+static inline uint32_t engine_port_read(uint32_t offset) {
+    return *(volatile uint32_t *)(LITEPQC_ENGINE_BASE + offset);
+}
+
+static inline void engine_port_write(uint32_t offset, uint32_t value) {
+    *(volatile uint32_t *)(LITEPQC_ENGINE_BASE + offset) = value;
+}
+
+/* The data cache writes through, and stores keep their order on the bus. */
+static inline uint32_t engine_port_map(const void *bytes, size_t len) {
+    (void)len;
+    __asm__ volatile("" : : "r"(bytes) : "memory");
+    return (uint32_t)(uintptr_t)bytes;
+}
+
+static inline void engine_port_acquire(void) {
+    hal_dcache_invalidate();
+}
+
+#endif
+#endif
