@@ -42,17 +42,22 @@ def digest(inputs: Iterable[Input]) -> str:
     return state.hexdigest()[:20]
 
 
+def entry(kind: str, inputs: Iterable[Input]) -> Path:
+    """Where the folder for these inputs is or would be."""
+    return root() / kind / digest(inputs)
+
+
 def cached(kind: str, inputs: Iterable[Input], build: Callable[[Path], object]) -> Path:
     """The folder for these inputs, which `build(folder)` fills if the cache lacks it.
 
     The folder is renamed afterwards, so its files must not record their own location.
     """
-    entry = root() / kind / digest(inputs)
-    if entry.is_dir():
-        return entry
+    folder = entry(kind, inputs)
+    if folder.is_dir():
+        return folder
     try:
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        lock = entry.with_suffix(".lock").open("w")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = folder.with_suffix(".lock").open("w")
     except OSError as error:
         raise BuildError(
             f"cannot write the build cache {root()}: {error.strerror}; set LITEPQC_CACHE"
@@ -60,13 +65,13 @@ def cached(kind: str, inputs: Iterable[Input], build: Callable[[Path], object]) 
     with lock:
         # The kernel drops the lock with its holder, so a killed builder blocks nobody.
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not entry.is_dir():
-            scratch = entry.with_suffix(".partial")
+        if not folder.is_dir():
+            scratch = folder.with_suffix(".partial")
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
             try:
                 build(scratch)
-                scratch.rename(entry)
+                scratch.rename(folder)
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
-    return entry
+    return folder

@@ -21,7 +21,7 @@ _CHOICES: dict[str, tuple[Value, ...]] = {
     "lanes": (1, 2, 4, 8),
     "ntt": ("iterative", "pipelined"),
     "butterflies": (2, 4, 8, 16),
-    "multiplier": ("dsp", "dsp-nocascade", "karatsuba", "logic"),
+    "multiplier": ("dsp", "shift-add", "shift-add-nocascade", "karatsuba", "logic"),
     "keccak_cores": (1, 2, 3),
 }
 
@@ -40,8 +40,11 @@ class Config:
     multiplier: str = "dsp"
     keccak_cores: int = 1
     # One switch for each group of custom instructions.
-    xpqc_modular: bool = True
+    xpqc_mul: bool = True
+    xpqc_reduce: bool = True
+    xpqc_round: bool = False
     xpqc_keccak: bool = False
+    xpqc_sample: bool = False
 
     def __post_init__(self) -> None:
         for name, value in self.parameters().items():
@@ -124,7 +127,7 @@ def _parse_setting(setting: str) -> tuple[str, Value]:
 DEFAULT_PROFILE = "standard"
 
 PROFILES = {
-    "isa": Config(engine=False, xpqc_keccak=True),
+    "isa": Config(engine=False, xpqc_round=True, xpqc_keccak=True, xpqc_sample=True),
     "compact": Config(lanes=1, butterflies=2),
     "standard": Config(),
 }

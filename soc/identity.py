@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from litepqc.soc.config import Config, choices
+from litepqc.soc.config import Config, choices, spell
 
 #: Raised when the memory map or an encoding changes in a way that breaks existing firmware.
 INTERFACE_VERSION = 1
@@ -10,7 +10,7 @@ _VERSION_BITS = 6
 
 
 class Field(NamedTuple):
-    name: str
+    setting: str
     mask: int
     #: Already shifted into place.
     value: int
@@ -18,11 +18,12 @@ class Field(NamedTuple):
 
 def fields(config: Config) -> list[Field]:
     """The interface version, then each parameter as the index of its value."""
-    result = [Field("interface version", (1 << _VERSION_BITS) - 1, INTERFACE_VERSION)]
+    result = [Field(f"interface {INTERFACE_VERSION}", (1 << _VERSION_BITS) - 1, INTERFACE_VERSION)]
     shift = _VERSION_BITS
     for name, value in config.canonical().parameters().items():
         width = (len(choices(name)) - 1).bit_length()
-        result.append(Field(name, ((1 << width) - 1) << shift, choices(name).index(value) << shift))
+        mask, index = (1 << width) - 1, choices(name).index(value)
+        result.append(Field(f"{name}={spell(value)}", mask << shift, index << shift))
         shift += width
     return result
 

@@ -42,13 +42,17 @@ ENTROPY_READY = 1 << 0
 ENTROPY_REPETITION_FAILED = 1 << 1
 ENTROPY_PROPORTION_FAILED = 1 << 2
 
+#: A pattern between the program's data and its stack shows an overflow.
+STACK_GUARD_BYTES = 128
+
 
 @dataclass(frozen=True)
 class Memory:
-    """A target's on-chip memory in bytes. With `bios`, the ROM holds LiteX's and programs run from RAM."""
+    """A target's on-chip memory, in bytes."""
 
     rom: int
     ram: int
+    #: The ROM holds the LiteX BIOS, which loads programs into RAM.
     bios: bool = False
 
 

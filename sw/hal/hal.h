@@ -53,6 +53,9 @@ static inline void hal_dcache_invalidate(void) {
 #endif
 }
 
+/* Tags the simulator's profile and activity log from here on. */
+void hal_mark(uint8_t marker);
+
 /* Board services. */
 
 /* The heartbeat LED needs no software. */

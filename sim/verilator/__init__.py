@@ -1,0 +1,6 @@
+"""Runs firmware on the SoC's RTL in Verilator."""
+
+from litepqc.sim.verilator.model import build_model
+from litepqc.sim.verilator.simulation import Result, Simulation, SimulationError, run
+
+__all__ = ["Result", "Simulation", "SimulationError", "build_model", "run"]

@@ -1,0 +1,51 @@
+// Gives every SoC the same ports for harness.cpp. `device.vh` instantiates it as `soc`.
+`timescale 1ns / 1ps
+
+module bench (
+    input  wire        clk,
+    input  wire        reset,
+    output wire        running,
+    // The UART: its pins if use_pins, else whole bytes.
+    input  wire        use_pins,
+    input  wire        rx_pin,
+    output wire        tx_pin,
+    input  wire        rx_valid,
+    output wire        rx_ready,
+    input  wire [ 7:0] rx_data,
+    output wire        tx_valid,
+    output wire [ 7:0] tx_data,
+    // The firmware's state.
+    output wire        idle,
+    output wire        exit_valid,
+    output wire [ 8:0] exit_status,
+    output wire        bus_error,
+    output wire [ 7:0] marker,
+    output wire [15:0] activity,
+    // Addresses. In bus and dma, bit 0 marks a transfer and bit 1 a write.
+    output wire        retired,
+    output wire [31:0] pc,
+    output wire        data_valid,
+    output wire [31:0] data_address,
+    output wire [31:0] bus,
+    output wire [31:0] dma
+);
+
+`include "device.vh"
+
+`ifndef NO_PROBES
+    assign running      = !soc.sys_rst;
+    assign idle         = running && soc.probe_idle;
+    assign exit_valid   = running && soc.probe_exit[9];
+    assign exit_status  = soc.probe_exit[8:0];
+    assign bus_error    = running && soc.probe_bus_error;
+    assign marker       = soc.probe_marker;
+    assign activity     = soc.probe_activity;
+    assign retired      = soc.VexRiscv.lastStageIsFiring;
+    assign pc           = soc.VexRiscv.lastStagePc;
+    assign data_valid   = soc.VexRiscv.writeBack_MEMORY_ENABLE;
+    assign data_address = soc.VexRiscv.dataCache_1_io_cpu_writeBack_address;
+    assign bus          = soc.probe_bus;
+    assign dma          = soc.probe_dma;
+`endif
+
+endmodule

@@ -1,0 +1,60 @@
+"""The SoC as the simulator sees it: no vendor primitives, and two ways into the UART."""
+
+from pathlib import Path
+
+from litex.build.generic_platform import GenericPlatform
+from litex.gen import LiteXModule
+from litex.soc.cores.uart import RS232PHY, UARTPads
+from litex.soc.interconnect import stream
+from migen import ClockDomain, If, Mux, Signal
+
+from litepqc.sim.verilator.model import CLOCKS_PER_BIT
+from litepqc.soc import verilog
+from litepqc.soc.config import Config
+from litepqc.soc.core import LitePQCSoC
+from litepqc.soc.memory_map import SIMULATOR_MEMORY
+
+_CLOCK_HZ = 100_000_000
+
+
+class _SwitchablePHY(LiteXModule):
+    """A real serial PHY beside a byte-wide port, so that one model serves both kinds of test."""
+
+    def __init__(self) -> None:
+        self.sink = stream.Endpoint([("data", 8)])
+        self.source = stream.Endpoint([("data", 8)])
+        widths = {"use_pins": 1, "rx_pin": 1, "tx_pin": 1, "rx_valid": 1, "rx_ready": 1}
+        widths |= {"rx_data": 8, "tx_valid": 1, "tx_data": 8}
+        self.ports = port = {name: Signal(n, name_override=name) for name, n in widths.items()}
+
+        pads = UARTPads()
+        self.serial = serial = RS232PHY(pads, _CLOCK_HZ, _CLOCK_HZ // CLOCKS_PER_BIT)
+        self.comb += [
+            pads.rx.eq(port["rx_pin"]),
+            port["tx_pin"].eq(pads.tx),
+            self.source.valid.eq(Mux(port["use_pins"], serial.source.valid, port["rx_valid"])),
+            self.source.data.eq(Mux(port["use_pins"], serial.source.data, port["rx_data"])),
+            port["rx_ready"].eq(self.source.ready),
+            port["tx_valid"].eq(self.sink.valid),
+            port["tx_data"].eq(self.sink.data),
+            If(port["use_pins"], self.sink.connect(serial.sink)).Else(self.sink.ready.eq(1)),
+        ]
+
+
+def write_sources(config: Config, folder: Path) -> None:
+    """Writes the Verilog that `bench.v` needs."""
+    platform = GenericPlatform("simulator", io=[], name="simulator")
+    phy = _SwitchablePHY()
+    soc = LitePQCSoC(platform, _CLOCK_HZ, config, SIMULATOR_MEMORY, phy)
+    soc.cd_sys = domain = ClockDomain("sys")
+    reset = Signal(name_override="reset")
+    # A register between the port and the logic spares Verilator evaluating that logic twice.
+    in_reset = Signal(reset=1, reset_less=True)
+    soc.sync += in_reset.eq(reset)
+    soc.comb += domain.rst.eq(in_reset)
+
+    ports = {domain.clk, reset, *phy.ports.values()}
+    verilog.write(soc, ports, "litepqc", folder)
+    verilog.copy_sources(platform, folder)
+    connections = "".join(f", .{name}({name})" for name in ["reset", *phy.ports])
+    (folder / "device.vh").write_text(f"litepqc soc (.sys_clk(clk){connections});\n")

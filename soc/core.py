@@ -1,0 +1,138 @@
+"""The LiteX SoC, without clocks or pins: simulation and every board build on it."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any, ClassVar
+
+from litex.build.generic_platform import GenericPlatform
+from litex.soc.cores.uart import UART
+from litex.soc.integration.export import get_csr_json
+from litex.soc.integration.soc import SoCRegion
+from litex.soc.integration.soc_core import SoCCore
+from migen import Cat, Module, Signal
+
+from litepqc.rtl import cfu
+from litepqc.soc import cache, memory_map
+from litepqc.soc.config import Config
+from litepqc.soc.errors import BuildError
+from litepqc.soc.identity import identity
+from litepqc.soc.memory import DmaPorts, OnChipMemory
+from litepqc.soc.memory_map import Memory
+from litepqc.soc.system import SystemRegisters
+
+BIOS_RAM_BASE = 0x1000_0000
+BIOS_RAM_SIZE = 8 * memory_map.KIB
+_BUS_TIMEOUT_CYCLES = 4096
+
+# LiteX narrates every step through the root logger, unless that is already set up.
+logging.basicConfig(handlers=[logging.NullHandler()])
+
+
+class LitePQCSoC(SoCCore):
+    """VexRiscv with the `xpqc` CFU, ROM, RAM, UART, timer and, if configured, the engine.
+
+    `phy` is any LiteX UART PHY, and `entropy` an `EntropySource` where the target has one.
+    """
+
+    csr_map: ClassVar = {name: page for page, name in enumerate(memory_map.CSR_PAGES)}
+
+    def __init__(
+        self,
+        platform: GenericPlatform,
+        clock_hz: int,
+        config: Config,
+        memory: Memory,
+        phy: Module,
+        entropy: Module | None = None,
+    ) -> None:
+        super().__init__(
+            platform,
+            clock_hz,
+            cpu_type="vexriscv",
+            cpu_variant="full+cfu",
+            cpu_cfu=str(_cfu_file(config)),
+            cpu_reset_address=memory_map.ROM_BASE,
+            bus_bursting=True,
+            bus_timeout=_BUS_TIMEOUT_CYCLES,
+            integrated_sram_size=0,
+            with_uart=False,
+        )
+        self.uart_phy = phy
+        self.uart = UART(phy)
+        self.irq.add("uart", use_loc_if_exists=True)
+
+        self.rom = self._add_memory("rom", memory_map.ROM_BASE, memory.rom)
+        self.main_ram = self._add_memory("main_ram", memory_map.RAM_BASE, memory.ram)
+        if memory.bios:
+            self.sram = self._add_memory("sram", BIOS_RAM_BASE, BIOS_RAM_SIZE)
+
+        self.system = SystemRegisters(
+            identity=identity(config),
+            ram_size=memory.ram,
+            features=0 if entropy is None else memory_map.FEATURE_ENTROPY,
+        )
+        if entropy is not None:
+            self.entropy = entropy
+
+        self.engine_busy = Signal()
+        #: Parts whose area is reported on their own, by name.
+        self.units: dict[str, Module] = {}
+        if config.engine:
+            self._add_engine(config)
+        self._add_probes(config)
+
+    def _add_memory(self, name: str, origin: int, size: int) -> OnChipMemory:
+        writable = name != "rom"
+        memory = OnChipMemory(name.removeprefix("main_"), origin, size, writable=writable)
+        region = SoCRegion(origin=origin, size=size, mode="rwx" if writable else "rx")
+        self.bus.add_slave(name, memory.add_port(), region)
+        return memory
+
+    def _add_engine(self, config: Config) -> None:
+        from litepqc.rtl.engine import Engine
+
+        self.engine = Engine(
+            lanes=config.lanes,
+            ntt=config.ntt,
+            butterflies=config.butterflies,
+            multiplier=config.multiplier,
+            keccak_cores=config.keccak_cores,
+        )
+        region = SoCRegion(memory_map.ENGINE_BASE, memory_map.ENGINE_SIZE, cached=False)
+        self.bus.add_slave("engine", self.engine.bus, region)
+        self.dma_ports = DmaPorts(self.engine.dma, [self.main_ram, self.rom])
+        self.comb += self.engine_busy.eq(self.engine.busy)
+        self.units.update(self.engine.units)
+        self.units["engine"] = self.engine
+
+    def _add_probes(self, config: Config) -> None:
+        """Signals with fixed names for the test bench. Synthesis drops them."""
+        system, dbus = self.system, self.cpu.dbus
+        uart_quiet = ~self.uart.rx_fifo.source.valid & ~self.uart.tx_fifo.source.valid
+        probes: dict[str, tuple[int, Any]] = {
+            "idle": (1, system.idle.re & uart_quiet),
+            "exit": (10, Cat(system.exit.storage, system.exit.re)),
+            "marker": (8, system.marker.storage),
+            "bus_error": (1, self.ctrl.bus_error),
+            "bus": (32, Cat(dbus.cyc & dbus.ack, dbus.we, dbus.adr)),
+            "dma": (32, 0),
+            "activity": (16, 0),
+        }
+        if config.engine:
+            dma = self.engine.dma
+            probes["dma"] = (32, Cat(dma.ack, dma.we, dma.adr))
+            probes["activity"] = (16, self.engine.activity)
+        for name, (width, value) in probes.items():
+            self.comb += Signal(width, name_override=f"probe_{name}").eq(value)
+
+    def do_finalize(self) -> None:
+        registers = json.loads(get_csr_json(self.csr.regions, {}, {}))["csr_registers"]
+        for name, address in memory_map.CSRS.items():
+            if name.partition("_")[0] in self.csr.regions and registers[name]["addr"] != address:
+                raise BuildError(f"LiteX put {name} elsewhere than the memory map says")
+
+
+def _cfu_file(config: Config) -> Path:
+    text = cfu.verilog(config.xpqc_groups)
+    return cache.cached("cfu", [text], lambda folder: (folder / "Cfu.v").write_text(text)) / "Cfu.v"

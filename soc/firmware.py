@@ -1,0 +1,175 @@
+"""Compiles and links programs for the SoC."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from litepqc import sw
+from litepqc.soc import cache, headers, memory_map, tools
+from litepqc.soc.config import Config
+from litepqc.soc.errors import BuildError
+from litepqc.soc.memory_map import SIMULATOR_MEMORY, Memory
+
+GCC = f"{tools.RISCV_PREFIX}gcc"
+HAL = sw.ROOT / "hal"
+PROGRAMS = sw.ROOT / "programs"
+
+# The 2.2 ISA has the CSR instructions in its base, and selects picolibc's rv32im build.
+TARGET_FLAGS = ("-misa-spec=2.2", "-march=rv32im", "-mabi=ilp32", "--specs=picolibc.specs")
+_COMPILE_FLAGS = ("-g", "-Wall", "-Wextra", "-ffunction-sections", "-fdata-sections")
+_HAL_SOURCES = ("crt0.S", "hal.c", "hal_print.c")
+#: A program that leaves less than this for its stack is refused.
+MIN_STACK_BYTES = 2 * memory_map.KIB
+
+
+@dataclass(frozen=True)
+class Firmware:
+    """A linked program. `image` is the flat binary that goes at the ELF's entry point."""
+
+    elf: Path
+    image: Path
+    config: Config
+    backend: str
+    memory: Memory
+    #: Instructions and constants.
+    code_bytes: int
+    data_bytes: int
+    bss_bytes: int
+    #: The optimisation flags, for reports.
+    flags: tuple[str, ...] = ()
+
+
+def build_firmware(
+    config: Config,
+    program: str | Path | None,
+    backend: str | None = None,
+    *,
+    memory: Memory = SIMULATOR_MEMORY,
+    units: Iterable[str] | None = None,
+    sources: Iterable[Path] = (),
+    includes: Iterable[Path] = (),
+    defines: Mapping[str, object] | None = None,
+    flags: Iterable[str] = (),
+    library: bool = True,
+) -> Firmware:
+    """Builds `program`, which is a name under sw/programs, a folder or a file, with `sources`.
+
+    `includes` come first on the program's include path. `defines` and `flags` apply to the library
+    too, after its own. `units` are those that the `offload` backend uses.
+    """
+    backend = config.backend(backend)
+    lib = sw.library(backend) if units is None else sw.library(backend, units)
+    generated = _write_headers(headers.generated(config, memory) | lib.generated)
+    optimisation = (*lib.flags, *flags)
+    base = [*TARGET_FLAGS, *_COMPILE_FLAGS, f"-I{generated}", f"-I{HAL}"]
+    shared = [
+        *base,
+        *(f"-I{folder}" for folder in lib.include_dirs),
+        *(f"-D{name}" for name in lib.defines),
+        *(f"-D{name}={value}" for name, value in (defines or {}).items()),
+        *optimisation,
+    ]
+    own = [*(f"-I{folder.resolve()}" for folder in includes), *shared]
+
+    objects = [_compile(HAL / name, [*base, "-Os"]) for name in _HAL_SOURCES]
+    objects += [_compile(path, own) for path in (*_program_sources(program), *sources)]
+    objects += [_compile(path, shared) for path in lib.sources if library]
+    folder = _link(objects, memory, optimisation)
+
+    code, data, bss = map(int, (folder / "sizes").read_text().split())
+    _check_fit(code, data, bss, memory)
+    elf, image = folder / "firmware.elf", folder / "firmware.bin"
+    return Firmware(elf, image, config, backend, memory, code, data, bss, optimisation)
+
+
+def _program_sources(program: str | Path | None) -> list[Path]:
+    if program is None:
+        return []
+    path = PROGRAMS / program if isinstance(program, str) else program
+    found = sorted(path.glob("*.[cS]")) if path.is_dir() else [path]
+    if not found or not path.exists():
+        raise BuildError(f"no C or assembly source at {path}")
+    return found
+
+
+def _write_headers(texts: Mapping[str, str]) -> Path:
+    def write(folder: Path) -> None:
+        for name, text in texts.items():
+            (folder / name).write_text(text)
+
+    return cache.cached("headers", [part for item in texts.items() for part in item], write)
+
+
+def _compile(source: Path, flags: Sequence[str]) -> Path:
+    """The object file, keyed on the flags and on the project's files that the compiler reads."""
+    command = [GCC, *flags, str(source.resolve())]
+    key = [*command, tools.stamp(GCC)]
+    what = f"compiling {source.name}"
+
+    # The last list of headers finds an existing object without running the preprocessor. If the
+    # list is out of date then one of its files has changed, and no object has that key.
+    note = cache.root() / "includes" / cache.digest(key)
+    try:
+        entry = cache.entry("object", [*key, *map(Path, note.read_text().splitlines())])
+        if entry.is_dir():
+            return entry / "object.o"
+    except OSError:
+        pass
+
+    rule = tools.run([*command, "-w", "-MM", "-MT", "o"], what=what).replace("\\\n", " ")
+    names = [re.sub(r"[\\$]([ #$])", r"\1", name) for name in re.findall(r"(?:\\ |\S)+", rule)[1:]]
+
+    def build(folder: Path) -> None:
+        if warnings := tools.run([*command, "-c", "-o", folder / "object.o"], what=what):
+            tools.progress.warning("%s", warnings.rstrip())
+
+    entry = cache.cached("object", [*key, *map(Path, names)], build)
+    note.parent.mkdir(exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=note.parent, delete=False) as scratch:
+        scratch.write("\n".join(names))
+    os.replace(scratch.name, note)
+    return entry / "object.o"
+
+
+def _link(objects: Sequence[Path], memory: Memory, flags: Sequence[str]) -> Path:
+    # The regions are larger than any target's, so that `_check_fit` can say by how much it is over.
+    regions = (
+        f"MEMORY {{ ROM : ORIGIN = {memory_map.ROM_BASE:#x}, LENGTH = 256M\n"
+        f"         RAM : ORIGIN = {memory_map.RAM_BASE:#x}, LENGTH = 256M }}\n"
+        f'REGION_ALIAS("CODE", {"RAM" if memory.bios else "ROM"});\n'
+        'REGION_ALIAS("DATA", RAM);\n'
+        f"_ram_end = {memory_map.RAM_BASE + memory.ram:#x};\n"
+    )
+    script = HAL / "link.ld"
+    options = [*TARGET_FLAGS, *flags, "-nostartfiles", "-Wl,--gc-sections,--no-warn-rwx-segments"]
+
+    def build(folder: Path) -> None:
+        def run(tool: str, *arguments: str | Path) -> str:
+            return tools.run([tools.RISCV_PREFIX + tool, *arguments], cwd=folder, what="linking")
+
+        (folder / "regions.ld").write_text(regions)
+        run("gcc", *options, "-T", script, *objects, "-o", "firmware.elf")
+        run("objcopy", "-O", "binary", "firmware.elf", "firmware.bin")
+        symbols = dict(re.findall(r"^(_\w+) \w (\w+)", run("nm", "-P", "firmware.elf"), re.M))
+        start, split, end = (int(symbols[n], 16) for n in ("_data_start", "_data_end", "_bss_end"))
+        code = (folder / "firmware.bin").stat().st_size - (split - start)
+        (folder / "sizes").write_text(f"{code} {split - start} {end - split}")
+
+    return cache.cached("firmware", [regions, script, *options, *map(str, objects)], build)
+
+
+def _check_fit(code: int, data: int, bss: int, memory: Memory) -> None:
+    reserve = memory_map.STACK_GUARD_BYTES + MIN_STACK_BYTES
+    rom, ram = (0, code) if memory.bios else (code + data, 0)
+    for name, needed, size in (
+        ("ROM", rom, memory.rom),
+        ("RAM", ram + data + bss + reserve, memory.ram),
+    ):
+        if needed > size:
+            raise BuildError(
+                f"the firmware does not fit: it needs {needed:,} bytes of {name} "
+                f"and the target has {size:,}"
+            )

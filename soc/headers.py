@@ -1,0 +1,43 @@
+"""The C headers that are generated for a configuration."""
+
+from litepqc.isa import engine_header, xpqc_header
+from litepqc.soc import identity, memory_map
+from litepqc.soc.config import Config, Value
+from litepqc.soc.memory_map import SIMULATOR_MEMORY, Memory
+
+
+def generated(config: Config, memory: Memory = SIMULATOR_MEMORY) -> dict[str, str]:
+    """The text of each header, by file name."""
+    return {
+        "soc.h": _soc_header(config.canonical(), memory),
+        "xpqc.h": xpqc_header.render(config.xpqc_groups),
+        "engine_regs.h": engine_header.render(),
+    }
+
+
+def _literal(value: Value) -> str:
+    return f'"{value}"' if isinstance(value, str) else str(int(value))
+
+
+def _soc_header(config: Config, memory: Memory) -> str:
+    numbers = {
+        name: value
+        for name, value in vars(memory_map).items()
+        if name.isupper() and isinstance(value, int)
+    }
+    numbers |= {"ROM_SIZE": memory.rom, "RAM_SIZE": memory.ram}
+    numbers |= {"IDENTITY": identity.identity(config)}
+    numbers |= {f"CSR_{name.upper()}": address for name, address in memory_map.CSRS.items()}
+    macros = {name: f"{value:#x}" for name, value in numbers.items()}
+    macros |= {f"CONFIG_{key.upper()}": _literal(v) for key, v in config.parameters().items()}
+    macros["IDENTITY_FIELDS"] = ", ".join(
+        f'{{"{field.setting}", {field.mask:#x}}}' for field in identity.fields(config)
+    )
+    lines = [
+        "/* Generated from the configuration and the memory map. Valid in C and in assembly. */",
+        "#ifndef LITEPQC_SOC_H",
+        "#define LITEPQC_SOC_H",
+        *(f"#define LITEPQC_{name} {value}" for name, value in macros.items()),
+        "#endif",
+    ]
+    return "\n".join(lines) + "\n"

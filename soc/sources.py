@@ -1,0 +1,22 @@
+"""What generated gateware depends on, for cache keys."""
+
+from importlib import metadata
+from pathlib import Path
+
+import litepqc.isa
+import litepqc.rtl
+from litepqc.soc import cache
+from litepqc.soc.config import Config
+
+_SOC_MODULES = ("config", "core", "identity", "memory", "memory_map", "system", "verilog")
+
+
+def gateware_inputs(config: Config) -> list[cache.Input]:
+    """The configuration, the project's sources and the versions of the generators."""
+    return [
+        repr(config.canonical()),
+        *(Path(__file__).with_name(f"{name}.py") for name in _SOC_MODULES),
+        *cache.files(Path(litepqc.isa.__file__).parent, "*.py"),
+        *cache.files(Path(litepqc.rtl.__file__).parent, "*.py"),
+        *(metadata.version(name) for name in ("litex", "migen", "pythondata-cpu-vexriscv")),
+    ]

@@ -1,0 +1,85 @@
+/* The HAL on the host. The UART is standard input and output, and the end of the input ends the
+ * program. The host's stack is not measured.
+ */
+#define _POSIX_C_SOURCE 200809L
+
+#include "hal.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static int next_byte(int timeout_ms) {
+    static uint8_t buffer[4096];
+    static ssize_t used, filled;
+    if (used == filled) {
+        struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+        fflush(stdout);
+        if (poll(&input, 1, timeout_ms) <= 0) {
+            return -1;
+        }
+        used = 0;
+        filled = read(STDIN_FILENO, buffer, sizeof buffer);
+        if (filled <= 0) {
+            hal_exit(0);
+        }
+    }
+    return buffer[used++];
+}
+
+int hal_uart_try_read(void) {
+    return next_byte(0);
+}
+
+uint8_t hal_uart_read(void) {
+    int byte;
+    while ((byte = next_byte(-1)) < 0) {
+    }
+    return (uint8_t)byte;
+}
+
+void hal_uart_write(uint8_t byte) {
+    putchar(byte);
+}
+
+void hal_exit(int status) {
+    exit(status);
+}
+
+uint64_t hal_cycles(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+void hal_mark(uint8_t marker) {
+    (void)marker;
+}
+
+void hal_led(enum hal_led led, bool on) {
+    (void)led;
+    (void)on;
+}
+
+enum hal_entropy_status hal_entropy_read(uint8_t *out, size_t length) {
+    memset(out, 0, length);
+    return HAL_ENTROPY_ABSENT;
+}
+
+bool hal_stack_intact(void) {
+    return true;
+}
+
+size_t hal_get_stack_size(void) {
+    return 0;
+}
+
+void hal_spraystack(void) {
+}
+
+size_t hal_checkstack(void) {
+    return 0;
+}
