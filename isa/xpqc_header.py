@@ -1,0 +1,235 @@
+"""Generates xpqc.h: an intrinsic for each instruction, for stock GCC, and its portable twin."""
+
+import textwrap
+from collections.abc import Iterable
+
+from litepqc.isa import xpqc, xpqc_sponge
+from litepqc.isa.ring import Q
+
+_INTRODUCTION = """\
+/* The xpqc instructions. Generated from litepqc.isa.xpqc: do not edit.
+ *
+ * On RV32, xpqc_NAME() is the instruction. Elsewhere, with XPQC_PORTABLE defined, or when its
+ * group is off (XPQC_HAS_GROUP is 0), it is portable C with the same result. The sponge's
+ * intrinsics exist only when their group is on.
+ */
+#ifndef LITEPQC_XPQC_H
+#define LITEPQC_XPQC_H
+
+#if !defined(XPQC_PORTABLE) && !(defined(__riscv) && __riscv_xlen == 32)
+#define XPQC_PORTABLE 1
+#endif
+#define XPQC_INLINE static inline __attribute__((always_inline))
+"""
+
+_ENABLE = """\
+/* Until this runs, every xpqc instruction traps. The CSR is also LiteX's interrupt mask, so
+ * whoever writes the mask must keep XPQC_ENABLE set. */
+XPQC_INLINE void xpqc_enable(void) {
+#ifndef XPQC_PORTABLE
+    /* The CPU reads the bit while decoding, so the next instruction would still see it clear. */
+    __asm__ volatile("csrs %0, %1; nop" : : "i"(XPQC_ENABLE_CSR), "r"(XPQC_ENABLE) : "memory");
+#endif
+}
+"""
+
+_DECOMPOSE = """\
+struct xpqc_parts {
+    int32_t high, low;
+};
+
+XPQC_INLINE struct xpqc_parts xpqc_twin_decompose(int32_t a, int32_t selector) {
+    const int wide = selector >> XPQC_GAMMA2_BIT & 1; /* gamma2 is public. */
+    const int32_t gamma2 = wide ? (XPQC_Q - 1) / 32 : (XPQC_Q - 1) / 88;
+    const int32_t r = (a + ((a >> 31) & XPQC_Q)) & 0x7FFFFF;
+    /* 2 gamma2 is 2^9 * 1023 or 2^9 * 372; the factors are 2^24 / those, rounded up. */
+    const int32_t high = ((r + gamma2 - 1) >> 9) * (wide ? 16401 : 45101) >> 24;
+    const int32_t wraps = ((wide ? 15 : 43) - high) >> 31;
+    struct xpqc_parts parts = {high & ~wraps, r - high * 2 * gamma2 + wraps};
+    return parts;
+}
+"""
+
+_SPONGE = """\
+struct xpqc_sponge {
+    uint64_t lanes[25], spare;
+    uint32_t capacity, cursor, spare_count; /* All zero is the state after reset. */
+};
+/* Weak, so that every file that includes this header shares one. */
+__attribute__((weak)) __thread struct xpqc_sponge xpqc_twin_sponge;
+
+static inline uint64_t xpqc_twin_rotate(uint64_t lane, unsigned by) {
+    return lane << by | lane >> (-by & 63);
+}
+
+static inline void xpqc_twin_permute(uint64_t a[25]) {
+    static const uint64_t constants[24] = {@CONSTANTS@};
+    static const uint8_t rotations[25] = {@ROTATIONS@};
+    static const uint8_t destinations[25] = {@DESTINATIONS@};
+    uint64_t b[25], c[5];
+    for (int round = 0; round < 24; round++) {
+        for (int x = 0; x < 5; x++)
+            c[x] = a[x] ^ a[x + 5] ^ a[x + 10] ^ a[x + 15] ^ a[x + 20];
+#pragma GCC unroll 25
+        for (int i = 0; i < 25; i++) {
+            uint64_t d = c[(i + 4) % 5] ^ xpqc_twin_rotate(c[(i + 1) % 5], 1);
+            b[destinations[i]] = xpqc_twin_rotate(a[i] ^ d, rotations[i]);
+        }
+#pragma GCC unroll 25
+        for (int i = 0; i < 25; i++)
+            a[i] = b[i] ^ (~b[i / 5 * 5 + (i + 1) % 5] & b[i / 5 * 5 + (i + 2) % 5]);
+        a[0] ^= constants[round];
+    }
+    for (int i = 0; i < 25; i++) /* The instructions leave nothing on the stack either. */
+        ((volatile uint64_t *)b)[i] = ((volatile uint64_t *)c)[i % 5] = 0;
+}
+
+static inline void xpqc_twin_init(uint32_t rate) {
+    __builtin_memset(&xpqc_twin_sponge, 0, sizeof xpqc_twin_sponge);
+    xpqc_twin_sponge.capacity = rate >= 1 && rate <= 25 ? 25 - rate : 0;
+}
+
+static inline void xpqc_twin_move_to(uint32_t cursor) {
+    if (cursor == 2 * (25 - xpqc_twin_sponge.capacity)) {
+        xpqc_twin_permute(xpqc_twin_sponge.lanes);
+        cursor = 0;
+    }
+    xpqc_twin_sponge.cursor = cursor;
+}
+
+static inline void xpqc_twin_absorb(uint64_t lane) {
+    xpqc_twin_sponge.lanes[xpqc_twin_sponge.cursor / 2] ^= lane;
+    xpqc_twin_move_to((xpqc_twin_sponge.cursor | 1) + 1);
+}
+
+static inline uint32_t xpqc_twin_squeeze(void) {
+    const uint32_t cursor = xpqc_twin_sponge.cursor;
+    const uint32_t word = (uint32_t)(xpqc_twin_sponge.lanes[cursor / 2] >> 32 * (cursor & 1));
+    xpqc_twin_move_to(cursor + 1);
+    return word;
+}
+
+static inline uint32_t xpqc_twin_bits(uint32_t count) {
+    struct xpqc_sponge *sponge = &xpqc_twin_sponge;
+    if (sponge->spare_count < count) {
+        sponge->spare |= (uint64_t)xpqc_twin_squeeze() << sponge->spare_count;
+        sponge->spare_count += 32;
+    }
+    const uint32_t taken = (uint32_t)sponge->spare & ((1u << count) - 1);
+    sponge->spare >>= count;
+    sponge->spare_count -= count;
+    return taken;
+}
+"""
+
+
+def _sponge_twin() -> str:
+    tables = {
+        "@CONSTANTS@": [f"{value:#x}ull" for value in xpqc_sponge.ROUND_CONSTANTS],
+        "@ROTATIONS@": [str(value) for value in xpqc_sponge.ROTATIONS],
+        "@DESTINATIONS@": [str(value) for value in xpqc_sponge.DESTINATIONS],
+    }
+    text = _SPONGE
+    for marker, values in tables.items():
+        lines = textwrap.indent(textwrap.fill(", ".join(values), 90), " " * 8)
+        text = text.replace(marker, f"\n{lines}")
+    return f"#ifdef XPQC_PORTABLE\n{text}#endif\n"
+
+
+def operand_names(row: xpqc.Instruction) -> list[str]:
+    return [operand.split()[-1] for operand in row.operands]
+
+
+def prototype(row: xpqc.Instruction) -> str:
+    return f"{row.result} xpqc_{row.name}({', '.join(row.operands) or 'void'})"
+
+
+def _insn(row: xpqc.Instruction, rd: str, sources: list[str]) -> str:
+    rs1, rs2 = [*sources, "x0", "x0"][:2]
+    return f".insn r {xpqc.OPCODE:#04x}, {row.funct3}, {row.funct7}, {rd}, {rs1}, {rs2}"
+
+
+def _assembly(row: xpqc.Instruction) -> str:
+    names = operand_names(row)
+    inputs = ", ".join(f'[{name}] "rJ"({name})' for name in names)
+    sources = [f"%z[{name}]" for name in names]
+    keyword = "__asm__ volatile" if row.stateful else "__asm__"
+    if row.result == "void":
+        return f'{keyword}("{_insn(row, "x0", sources)}" : : {inputs});'
+    statement = f'{keyword}("{_insn(row, "%0", sources)}" : "=r"(rd) : {inputs});'
+    return f"{row.result} rd;\n{statement}\nreturn rd;"
+
+
+def _function(row: xpqc.Instruction, signature: str, assembly: str, twin: str) -> str:
+    return (
+        f"XPQC_INLINE {signature} {{\n"
+        f"#if XPQC_HAS_{row.group.upper()} && !defined(XPQC_PORTABLE)\n"
+        f"{textwrap.indent(assembly, '    ')}\n#else\n{textwrap.indent(twin, '    ')}\n#endif\n}}\n"
+    )
+
+
+def _intrinsic(row: xpqc.Instruction) -> str:
+    comment = textwrap.fill(row.summary, 96, initial_indent="/* ", subsequent_indent=" * ")
+    twin = textwrap.dedent(row.twin).strip()
+    return f"{comment} */\n" + _function(row, prototype(row), _assembly(row), twin)
+
+
+def _pairs() -> str:
+    """The CPU keeps two instructions in flight, but only if the compiler leaves them adjacent."""
+    mul, high, low = (xpqc.BY_NAME[name] for name in ("mul", "highbits", "lowbits"))
+    return (
+        "/* Two products in 4 cycles, where two that the compiler has parted take 6. */\n"
+        + _function(
+            mul,
+            "void xpqc_mul2(int32_t *r0, int32_t *r1, int32_t a0, int32_t b0,\n"
+            "                           int32_t a1, int32_t b1)",
+            f'__asm__("{_insn(mul, "%0", ["%2", "%3"])}\\n{_insn(mul, "%1", ["%4", "%5"])}"\n'
+            '        : "=&r"(*r0), "=r"(*r1) : "r"(a0), "r"(b0), "r"(a1), "r"(b1));',
+            "*r0 = xpqc_mul(a0, b0);\n*r1 = xpqc_mul(a1, b1);",
+        )
+        + "\n/* highbits and lowbits of one value, in 4 cycles. */\n"
+        + _function(
+            high,
+            "void xpqc_decompose(int32_t *high, int32_t *low, int32_t a, int32_t gamma2)",
+            f'__asm__("{_insn(high, "%0", ["%2", "%3"])}\\n{_insn(low, "%1", ["%2", "%3"])}"\n'
+            '        : "=&r"(*high), "=r"(*low) : "r"(a), "r"(gamma2));',
+            "*high = xpqc_highbits(a, gamma2);\n*low = xpqc_lowbits(a, gamma2);",
+        )
+    )
+
+
+def _assembler_macro(row: xpqc.Instruction) -> str:
+    sources = ["rs1", "rs2"][: len(row.operands)]
+    has_rd = row.result != "void"
+    body = _insn(row, "\\rd" if has_rd else "x0", [f"\\{name}" for name in sources])
+    return f".macro xpqc.{row.name} {', '.join(['rd'] * has_rd + sources)}\n    {body}\n.endm\n"
+
+
+def render(groups: Iterable[str] = xpqc.GROUPS) -> str:
+    """The header for a CFU that has `groups`. Assembly files get macros such as `xpqc.mul`."""
+    present = xpqc.effective_groups(groups)
+    constants = {
+        "VERSION": str(xpqc.VERSION),
+        "Q": str(Q),
+        "Q_INVERSE": f"{xpqc.Q_INVERSE}u",
+        "GAMMA2_BIT": str(xpqc.GAMMA2_BIT),
+        "ENABLE_CSR": f"{xpqc.ENABLE_CSR:#x}",
+        "ENABLE": f"{1 << xpqc.ENABLE_BIT:#x}",
+        **{f"HAS_{name.upper()}": str(int(name in present)) for name in xpqc.GROUPS},
+    }
+    rows = [row for row in xpqc.INSTRUCTIONS if row.group in present or not row.stateful]
+    return "\n".join(
+        [
+            _INTRODUCTION,
+            "".join(f"#define XPQC_{name} {value}\n" for name, value in constants.items()),
+            "#ifdef __ASSEMBLER__",
+            "".join(_assembler_macro(row) for row in xpqc.instructions(present)) + "#else",
+            "#include <stdint.h>\n",
+            _ENABLE,
+            _DECOMPOSE,
+            _sponge_twin(),
+            *map(_intrinsic, rows),
+            _pairs(),
+            "#endif /* __ASSEMBLER__ */\n#endif /* LITEPQC_XPQC_H */\n",
+        ]
+    )

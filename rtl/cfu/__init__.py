@@ -1,0 +1,90 @@
+"""The `xpqc` custom function unit, on VexRiscv's CFU port."""
+
+import re
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+
+from litepqc.isa import xpqc
+from litepqc.rtl.cfu.arith import Multiply, Reduce, Round
+from litepqc.rtl.cfu.sponge import Sponge
+from litepqc.rtl.cfu.unit import Unit
+from litex.gen.fhdl.verilog import convert
+from migen import CEInserter, ClockDomain, If, Module, Signal
+
+#: The unit that executes each group.
+UNITS: dict[str, type[Unit]] = {
+    "mul": Multiply,
+    "reduce": Reduce,
+    "round": Round,
+    "keccak": Sponge,
+    "sample": Sponge,
+}
+
+
+class Cfu(Module):
+    """Decodes the instructions of `groups` and answers each once, in order.
+
+    An instruction is answered its latency after it is accepted, and one can be accepted in every
+    cycle. It waits only while it would overtake an earlier one, while its unit is busy, or while
+    a response is held back, which freezes the whole CFU. None of that depends on data.
+    """
+
+    def __init__(self, groups: Iterable[str] = xpqc.GROUPS) -> None:
+        self.cmd_valid = Signal(name_override="cmd_valid")
+        self.cmd_ready = Signal(name_override="cmd_ready")
+        self.function_id = Signal(10, name_override="cmd_payload_function_id")
+        self.rs1 = Signal(32, name_override="cmd_payload_inputs_0")
+        self.rs2 = Signal(32, name_override="cmd_payload_inputs_1")
+        self.rsp_valid = Signal(name_override="rsp_valid")
+        self.rsp_ready = Signal(name_override="rsp_ready")
+        self.rd = Signal(32, name_override="rsp_payload_outputs_0")
+        self.inputs = [self.cmd_valid, self.function_id, self.rs1, self.rs2, self.rsp_ready]
+        self.outputs = [self.cmd_ready, self.rsp_valid, self.rd]
+
+        rows = xpqc.instructions(groups)
+        depth = max([xpqc.UNASSIGNED_LATENCY, *(row.latency for row in rows)])
+        due = Signal(depth + 1)  # Bit n: a response is n cycles away.
+        slot = Signal(depth + 1)  # The bit of `due` that the offered instruction would take.
+        advance, blocked = Signal(), Signal()
+
+        issue = {row.name: Signal(name_override=f"issue_{row.name}") for row in rows}
+        self.units: dict[type[Unit], Unit] = {}
+        for kind in dict.fromkeys(UNITS[row.group] for row in rows):
+            self.units[kind] = unit = CEInserter()(kind(self.rs1, self.rs2, issue))
+            self.submodules += unit
+            self.comb += unit.ce.eq(advance)
+
+        def offer(latency: int, busy: object = 0) -> list[object]:
+            return [slot.eq(1 << latency - 1), blocked.eq((due[latency:] != 0) | busy)]
+
+        self.comb += offer(xpqc.UNASSIGNED_LATENCY)
+        for row in rows:
+            busy = self.units[UNITS[row.group]].busy
+            chosen = self.function_id == row.function_id
+            self.comb += If(chosen, offer(row.latency, busy))
+            self.comb += issue[row.name].eq(
+                self.cmd_valid & chosen & (due[row.latency :] == 0) & ~busy
+            )
+
+        self.comb += [
+            self.rsp_valid.eq(due[0]),
+            advance.eq(~self.rsp_valid | self.rsp_ready),
+            self.cmd_ready.eq(advance & ~blocked),
+        ]
+        self.sync += If(
+            advance,
+            due.eq(due[1:]),
+            If(self.cmd_valid & ~blocked, due.eq(due[1:] | slot)),
+            self.rd.eq(reduce(or_, (unit.result for unit in self.units.values()), 0)),
+        )
+
+
+def verilog(groups: Iterable[str] = xpqc.GROUPS) -> str:
+    """The module `Cfu`, with the ports that LiteX connects."""
+    cfu = Cfu(groups)
+    cfu.clock_domains.cd_sys = domain = ClockDomain("sys")
+    domain.clk.name_override, domain.rst.name_override = "clk", "reset"
+    ports = {domain.clk, domain.rst, *cfu.inputs, *cfu.outputs}
+    text = convert(cfu, ports, name="Cfu", regular_comb=False).main_source
+    return re.sub(r"^//.*\n", "", text, flags=re.MULTILINE)  # The comments hold the date.

@@ -1,0 +1,85 @@
+"""The stateless units: Montgomery multiplication, conditional addition of q, and Decompose."""
+
+from litepqc.isa.ring import Q
+from litepqc.isa.xpqc import GAMMA2, GAMMA2_BIT
+from litepqc.rtl.cfu.unit import Unit
+from migen import Array, Cat, Constant, Mux, Replicate, Signal
+
+
+def _caddq(a: Signal) -> object:
+    return a + Mux(a[31], Q, 0)
+
+
+class Multiply(Unit):
+    """rd = (a b - m q) / 2^32, with m = a b / q mod 2^32 taken as signed. Latency 3.
+
+    Four 17-bit products, each one DSP block on any FPGA and none cascaded. The reduction needs no
+    multiplier, since q = 2^23 - 2^13 + 1 and 1 / q = 2^26 - 2^23 + 2^13 + 1 (mod 2^32).
+    """
+
+    def build(self) -> None:
+        a_low, a_high = self._halves(self.a)
+        b_low, b_high = self._halves(self.b)
+        ll, lh, hl, hh = [
+            self.stage(x * y, (32, True), self.issue["mul"])
+            for x in (a_low, a_high)
+            for y in (b_low, b_high)
+        ]
+
+        middle = self.wire(lh + hl, (33, True))
+        upper = self.wire(Cat(ll[16:], hh) + Cat(middle, Replicate(middle[32], 15)), 48)
+        low = self.wire(Cat(ll[:16], upper[:16]), 32)
+        # (2^26 - 2^23) low = 7 low << 23 reads only bits that need no adder.
+        sevenfold = self.wire((ll[:6] << 3) - ll[:9], 9)
+        shifted = self.wire(low[:19] + (sevenfold << 10), 19)
+        m = self.stage(Cat(low[:13], low[13:] + shifted), (32, True))
+        high = self.stage(upper[16:], 32)
+
+        # The low words of a b and m q are equal, so only floor(m q / 2^32) matters.
+        m_q = self.wire((m << 10) - m + (m >> 13), (42, True))
+        self.comb += self.result.eq(high - Cat(m_q[19:], Replicate(m_q[41], 9)))
+
+    def _halves(self, word: Signal) -> tuple[Signal, Signal]:
+        return self.wire(word[:16], (17, True)), self.wire(Cat(word[16:], word[31]), (17, True))
+
+
+class Reduce(Unit):
+    """rd = a + q if a is negative, otherwise a. Latency 1."""
+
+    def build(self) -> None:
+        self.comb += self.result.eq(Mux(self.issue["caddq"], _caddq(self.a), 0))
+
+
+class Round(Unit):
+    """HighBits and LowBits. Latency 3.
+
+    r1 = floor((r + gamma2 - 1) / (2 gamma2)), and 2 gamma2 is a multiple of 2^9, so a 15-bit
+    dividend and a reciprocal in 24 fractional bits are exact. Where r1 reaches (q - 1) / (2 gamma2)
+    it wraps to 0 and r0 = r - q, which also covers r from q to 2^23 - 1.
+    """
+
+    def build(self) -> None:
+        want_high, want_low = self.issue["highbits"], self.issue["lowbits"]
+        valid = self.wire(want_high | want_low, 1)
+        wide = self.b[GAMMA2_BIT]
+        r = self.wire(_caddq(self.a), 23)
+        biased = self.wire(r + Mux(wide, GAMMA2[1] - 1, GAMMA2[0] - 1), 24)
+        dividend = self.stage(biased[9:], 15, valid)
+        r, wide = self.stage(r, 23, want_low), self.stage(wide, 1, valid)
+        want_high, want_low = self.stage(want_high, 1), self.stage(want_low, 1)
+
+        reciprocals = [-(-(2**33) // (2 * gamma2)) for gamma2 in GAMMA2]
+        quotient = self.wire(dividend * self.wire(Mux(wide, *reversed(reciprocals)), 16), 30)
+        r1 = self.stage(quotient[24:], 6)
+        r, wide = self.stage(r, 23), self.stage(wide, 1)
+        want_high, want_low = self.stage(want_high, 1), self.stage(want_low, 1)
+
+        tops = [(Q - 1) // (2 * gamma2) for gamma2 in GAMMA2]
+        wraps = self.wire(r1 == Mux(wide, *reversed(tops)), 1)
+        multiples = [
+            self.wire(Array(Constant(i * 2 * gamma2, 23) for i in range(top + 1))[r1], 23)
+            for gamma2, top in zip(GAMMA2, tops, strict=True)
+        ]
+        nearest = self.wire(Mux(want_low, Mux(wide, *reversed(multiples)) | wraps, 0), 23)
+        r0 = self.wire(r - nearest, (20, True))
+        self.comb += self.result.eq(Cat(r0, Replicate(r0[19], 12)) | Mux(want_high & ~wraps, r1, 0))

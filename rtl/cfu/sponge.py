@@ -1,0 +1,69 @@
+"""The Keccak state behind the CFU port, and the bit reader on its output."""
+
+from litepqc.rtl.cfu.unit import Unit
+from litepqc.rtl.keccak import LANES, ROUNDS, KeccakRound
+from migen import Array, Cat, If, Mux, Signal
+
+
+class Sponge(Unit):
+    """kinit, kabsorb and ksqueeze (latency 1), and kbits (latency 2) if the CFU has it.
+
+    The instruction that uses up the rate starts the permutation, one round a cycle. The unit is
+    busy for those 24 cycles, while the CPU and the other units carry on.
+    """
+
+    def build(self) -> None:
+        init, absorb, squeeze = (self.issue[name] for name in ("kinit", "kabsorb", "ksqueeze"))
+        self.lanes = [Signal(64, name=f"lane{i}") for i in range(LANES)]
+        last_lane = Signal(max=LANES, reset=LANES - 1)
+        lane, half = Signal(max=LANES), Signal()  # The cursor.
+
+        halves = [word for each in self.lanes for word in (each[:32], each[32:])]
+        word = self.wire(Array(halves)[Cat(half, lane)], 32)
+        bits, refill = self._bit_reader(word) if "kbits" in self.issue else (0, 0)
+        self.comb += self.result.eq(Mux(squeeze, word, 0) | bits)
+
+        self.submodules.round = step = KeccakRound(self.lanes)
+        for i, each in enumerate(self.lanes):
+            self.sync += [
+                If(
+                    self.busy | (absorb & (lane == i)),
+                    each.eq(Mux(self.busy, step.result[i], each ^ Cat(self.a, self.b))),
+                ),
+                If(init, each.eq(0)),
+            ]
+
+        fetch = self.wire(squeeze | refill, 1)
+        rate = self.a[:5]
+        self.sync += [
+            If(fetch, half.eq(1)),
+            If(
+                absorb | (fetch & half),
+                half.eq(0),
+                If(lane == last_lane, lane.eq(0), self.busy.eq(1)).Else(lane.eq(lane + 1)),
+            ),
+            If(self.busy, step.index.eq(step.index + 1)),
+            If(step.index == ROUNDS - 1, step.index.eq(0), self.busy.eq(0)),
+            If(
+                init,
+                lane.eq(0),
+                half.eq(0),
+                last_lane.eq(Mux((rate == 0) | (rate > LANES), LANES - 1, rate - 1)),
+            ),
+        ]
+
+    def _bit_reader(self, word: Signal) -> tuple[Signal, Signal]:
+        """The result of kbits, and whether the one being issued needs `word`."""
+        issue, count = self.issue["kbits"], self.a[:5]
+        older, newer = Signal(32), Signal(32)
+        spare = Signal(5)  # So many bits at the top of `newer` are unread.
+        refill = self.wire(issue & (spare < count), 1)
+        self.sync += [
+            If(issue, older.eq(newer), spare.eq(spare - count)),
+            If(refill, newer.eq(word)),
+            If(self.issue["kinit"], older.eq(0), newer.eq(0), spare.eq(0)),
+        ]
+        skip = self.stage(~spare, 5, issue)
+        mask = self.stage(self.b & Cat(count > i for i in range(31)), 31, issue)
+        window = self.wire(Cat(older[1:], newer) >> skip, 31)
+        return self.wire(window & mask, 32), refill

@@ -1,0 +1,393 @@
+/* What each of the engine's commands does, in the model. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine_model.h"
+
+struct format {
+    uint32_t width, used, coding;
+    int32_t offset;
+    uint32_t limit;
+};
+
+struct sampler {
+    uint32_t function, seed_bytes;
+    struct format format;
+};
+
+#define FORMAT(name, ...) {__VA_ARGS__},
+#define SAMPLER(name, function, seed_bytes, ...)                                                   \
+    {ENGINE_FUNCTION_##function, seed_bytes, {__VA_ARGS__}},
+#define GAMMA2(name, gamma2) gamma2,
+static const struct format formats[] = {ENGINE_FORMATS(FORMAT)};
+static const struct sampler samplers[] = {ENGINE_SAMPLERS(SAMPLER)};
+static const int32_t gamma2s[] = {ENGINE_ROUNDINGS(GAMMA2)};
+
+/* One command: its operands by name (0 where it has none), and what it runs on. */
+struct job {
+    struct engine_model *model;
+    struct engine_model_state *state;
+    struct engine_model_core *core;
+    uint32_t opcode;
+    uint32_t d, a, b, c, slot, pointer, seed, function, format, sampler, rounding;
+    uint32_t length, count, omega, pair, nonce, tau, bound, banks, slots;
+};
+
+/* Bytes in and out. After an error nothing more reaches memory. */
+
+static uint8_t fetch(struct job *job) {
+    uint8_t byte = 0;
+    if (!job->model->error && !job->model->bus->read(job->core->source++, &byte))
+        engine_model_fail(job->model, ENGINE_ERROR_ADDRESS);
+    return byte;
+}
+
+static void emit(struct job *job, uint8_t byte) {
+    if (!job->model->error && !job->model->bus->write(job->state->target++, byte))
+        engine_model_fail(job->model, ENGINE_ERROR_ADDRESS);
+}
+
+static void absorb(struct job *job, uint8_t byte) {
+    if (job->core->sponge.squeezing)
+        engine_model_fail(job->model, ENGINE_ERROR_SEQUENCE);
+    else
+        model_sponge_absorb(&job->core->sponge, byte);
+}
+
+static void emit_and_absorb(struct job *job, uint8_t byte) {
+    emit(job, byte);
+    absorb(job, byte);
+}
+
+static uint8_t squeeze(struct job *job) {
+    return model_sponge_squeeze(&job->core->sponge);
+}
+
+static void absorb_seed(struct job *job, uint32_t length) {
+    for (uint32_t i = 0; i < length; i++)
+        absorb(job, job->core->seeds[job->seed][i]);
+}
+
+static void absorb_pair(struct job *job, uint32_t pair) {
+    absorb(job, (uint8_t)pair);
+    absorb(job, (uint8_t)(pair >> 8));
+}
+
+/* Fields and coefficients. */
+
+static int32_t decode(const struct format *format, uint32_t field) {
+    const int32_t f = (int32_t)field;
+    switch (format->coding) {
+    case ENGINE_CODING_CENTRED:
+    case ENGINE_CODING_LOW:
+        return model_mod(format->offset - f);
+    case ENGINE_CODING_HIGH:
+        return model_mod(f << MODEL_D);
+    case ENGINE_CODING_SIGNED:
+        return model_mod(f - (f >> (format->used - 1) << format->used));
+    case ENGINE_CODING_MOD5:
+        return model_mod(format->offset - f % 5);
+    default:
+        return f;
+    }
+}
+
+static uint32_t encode(const struct format *format, int32_t x) {
+    const int32_t r0 = model_centre(x, 1 << MODEL_D);
+    switch (format->coding) {
+    case ENGINE_CODING_CENTRED:
+        return (uint32_t)(format->offset - model_centre(x, MODEL_Q));
+    case ENGINE_CODING_LOW:
+        return (uint32_t)(format->offset - r0);
+    case ENGINE_CODING_HIGH:
+        return (uint32_t)(x - r0) >> MODEL_D;
+    default:
+        return (uint32_t)x;
+    }
+}
+
+/* Sampling skips a field above the limit; unpacking keeps it and reports it. */
+static void read_poly(struct job *job, const struct format *format, bool sampling) {
+    uint64_t bits = 0;
+    for (uint32_t held = 0, i = 0; i < MODEL_N; bits >>= format->width, held -= format->width) {
+        for (; held < format->width; held += 8)
+            bits |= (uint64_t)(sampling ? squeeze(job) : fetch(job)) << held;
+        const uint32_t field = (uint32_t)(bits & ((1ull << format->used) - 1));
+        if (field > format->limit && sampling)
+            continue;
+        job->state->malformed |= field > format->limit;
+        job->model->slots[job->slot][i++] = decode(format, field);
+    }
+}
+
+static void write_poly(struct job *job, void (*put)(struct job *, uint8_t)) {
+    const struct format *format = &formats[job->format];
+    uint64_t bits = 0;
+    for (uint32_t held = 0, i = 0; i < MODEL_N; i++) {
+        const uint32_t field = encode(format, job->model->slots[job->slot][i]);
+        bits |= (field & ((1ull << format->width) - 1)) << held;
+        for (held += format->width; held >= 8; held -= 8, bits >>= 8)
+            put(job, (uint8_t)bits);
+    }
+}
+
+static void sample(struct job *job) {
+    const struct sampler *sampler = &samplers[job->sampler];
+    model_sponge_init(&job->core->sponge, sampler->function);
+    absorb_seed(job, sampler->seed_bytes);
+    absorb_pair(job, job->nonce);
+    read_poly(job, &sampler->format, true);
+    model_sponge_init(&job->core->sponge, ENGINE_FUNCTION_SHAKE256);
+}
+
+/* FIPS 204, Algorithm 29. */
+static void sample_ball(struct job *job) {
+    int32_t *c = memset(job->model->slots[job->slot], 0, sizeof(model_poly));
+    uint64_t signs = 0;
+    model_sponge_init(&job->core->sponge, ENGINE_FUNCTION_SHAKE256);
+    absorb_seed(job, job->length);
+    for (int i = 0; i < 8; i++)
+        signs |= (uint64_t)squeeze(job) << 8 * i;
+    for (uint32_t i = MODEL_N - job->tau; i < MODEL_N; i++, signs >>= 1) {
+        uint32_t j = squeeze(job);
+        while (j > i)
+            j = squeeze(job);
+        c[i] = c[j];
+        c[j] = signs & 1 ? MODEL_Q - 1 : 1;
+    }
+    model_sponge_init(&job->core->sponge, ENGINE_FUNCTION_SHAKE256);
+}
+
+/* Hints. */
+
+static void unpack_hint(struct job *job) {
+    int32_t *h = memset(job->model->slots[job->slot], 0, sizeof(model_poly));
+    int previous = -1;
+    for (uint32_t i = 0; i < job->count; i++) {
+        const int index = fetch(job);
+        job->state->malformed |= index <= previous;
+        h[previous = index] = 1;
+    }
+}
+
+static void pack_hint(struct job *job) {
+    struct engine_model_state *state = job->state;
+    for (int i = 0; i < MODEL_N; i++) {
+        if (job->model->slots[job->slot][i] & 1) {
+            if (++state->hints_packed > job->omega)
+                engine_model_fail(job->model, ENGINE_ERROR_SEQUENCE);
+            emit(job, (uint8_t)i);
+        }
+    }
+    if (state->hint_polys == ENGINE_MAX_HINT_POLYS)
+        engine_model_fail(job->model, ENGINE_ERROR_SEQUENCE);
+    else
+        state->hint_counts[state->hint_polys++] = (uint8_t)state->hints_packed;
+}
+
+static void end_hints(struct job *job) {
+    struct engine_model_state *state = job->state;
+    for (uint32_t i = state->hints_packed; i < job->omega; i++)
+        emit(job, 0);
+    for (uint32_t i = 0; i < state->hint_polys; i++)
+        emit(job, state->hint_counts[i]);
+    state->hints_packed = state->hint_polys = 0;
+}
+
+/* Arithmetic. */
+
+static void check(struct engine_model_state *state, int32_t centred) {
+    state->failing |= (uint32_t)abs(centred) >= state->bound;
+}
+
+static int32_t coefficient(struct job *job, int32_t a, int32_t b, int32_t c) {
+    struct engine_model_state *state = job->state;
+    const int32_t gamma2 = gamma2s[state->rounding];
+    switch (job->opcode) {
+    case ENGINE_OP_MUL:
+        return model_mod((int64_t)a * b);
+    case ENGINE_OP_MUL_ADD:
+        return model_mod(c + (int64_t)a * b);
+    case ENGINE_OP_MUL_SUB:
+        return model_mod(c - (int64_t)a * b);
+    case ENGINE_OP_ADD:
+        return model_mod(c + b);
+    case ENGINE_OP_SUB:
+        return model_mod(c - b);
+    case ENGINE_OP_HIGH_BITS:
+        return model_high_bits(c, gamma2);
+    case ENGINE_OP_LOW_BITS:
+        return model_mod(model_low_bits(c, gamma2));
+    case ENGINE_OP_SUB_CHECK_LOW:
+        check(state, model_low_bits(model_mod(c - b), gamma2));
+        return model_mod(c - b);
+    case ENGINE_OP_MAKE_HINT: {
+        const bool differs = model_high_bits(model_mod(c + b), gamma2) != a % 64;
+        state->weight += differs;
+        state->failing |= state->weight > state->omega;
+        return differs;
+    }
+    case ENGINE_OP_USE_HINT:
+        return model_use_hint(a % 2, c, gamma2);
+    default:
+        abort(); /* The table has a command that the model lacks. */
+    }
+}
+
+static void zeroize(struct job *job) {
+    static const uint32_t bases[ENGINE_BANKS + 1] = {
+        ENGINE_BANK0_BASE, ENGINE_BANK1_BASE, ENGINE_BANK2_BASE, ENGINE_BANK3_BASE, ENGINE_SLOTS};
+    for (int bank = 0; bank < ENGINE_BANKS; bank++)
+        for (uint32_t slot = bases[bank]; slot < bases[bank + 1]; slot++)
+            if ((job->banks >> bank & 1) && slot - bases[bank] < job->slots)
+                memset(job->model->slots[slot], 0, sizeof(model_poly));
+    memset(job->state, 0, sizeof *job->state);
+}
+
+/* The commands that move bytes. Returns whether `job` was one. */
+static bool run_transfer(struct job *job) {
+    uint8_t *seed = job->core->seeds[job->seed];
+    switch (job->opcode) {
+    case ENGINE_OP_SOURCE:
+        job->core->source = job->model->bus->resolve(job->pointer);
+        break;
+    case ENGINE_OP_TARGET:
+        job->state->target = job->model->bus->resolve(job->pointer);
+        break;
+    case ENGINE_OP_INIT:
+        model_sponge_init(&job->core->sponge, job->function);
+        break;
+    case ENGINE_OP_ABSORB:
+        for (uint32_t i = 0; i < job->length; i++)
+            absorb(job, fetch(job));
+        break;
+    case ENGINE_OP_ABSORB_SEED:
+        absorb_seed(job, job->length);
+        break;
+    case ENGINE_OP_ABSORB_PAIR:
+        absorb_pair(job, job->pair);
+        break;
+    case ENGINE_OP_LOAD_SEED:
+        for (uint32_t i = 0; i < job->length; i++)
+            seed[i] = fetch(job);
+        break;
+    case ENGINE_OP_SQUEEZE_SEED:
+        for (uint32_t i = 0; i < job->length; i++)
+            seed[i] = squeeze(job);
+        break;
+    case ENGINE_OP_SQUEEZE:
+        for (uint32_t i = 0; i < job->length; i++)
+            emit(job, squeeze(job));
+        break;
+    case ENGINE_OP_STORE_SEED:
+        for (uint32_t i = 0; i < job->length; i++)
+            emit(job, seed[i]);
+        break;
+    case ENGINE_OP_CHECK_PADDING:
+        for (uint32_t i = 0; i < job->count; i++)
+            job->state->malformed |= fetch(job) != 0;
+        break;
+    default:
+        return false;
+    }
+    return true;
+}
+
+/* The commands that turn bytes into polynomials or back. Returns whether `job` was one. */
+static bool run_codec(struct job *job) {
+    switch (job->opcode) {
+    case ENGINE_OP_SAMPLE:
+        sample(job);
+        break;
+    case ENGINE_OP_SAMPLE_BALL:
+        sample_ball(job);
+        break;
+    case ENGINE_OP_UNPACK:
+        read_poly(job, &formats[job->format], false);
+        break;
+    case ENGINE_OP_UNPACK_HINT:
+        unpack_hint(job);
+        break;
+    case ENGINE_OP_ABSORB_POLY:
+        write_poly(job, absorb);
+        break;
+    case ENGINE_OP_PACK_ABSORB:
+        write_poly(job, emit_and_absorb);
+        break;
+    case ENGINE_OP_PACK:
+        write_poly(job, emit);
+        break;
+    case ENGINE_OP_PACK_HINT:
+        pack_hint(job);
+        break;
+    case ENGINE_OP_HINT_END:
+        end_hints(job);
+        break;
+    default:
+        return false;
+    }
+    return true;
+}
+
+/* The commands on flags and parameters. Returns whether `job` was one. */
+static bool run_control(struct job *job) {
+    struct engine_model_state *state = job->state;
+    switch (job->opcode) {
+    case ENGINE_OP_BEGIN:
+        state->failing = state->rejected = state->malformed = false;
+        state->weight = 0;
+        break;
+    case ENGINE_OP_ZEROIZE:
+        zeroize(job);
+        break;
+    case ENGINE_OP_SET_ROUNDING:
+        state->rounding = job->rounding;
+        state->omega = job->omega;
+        break;
+    case ENGINE_OP_SET_BOUND:
+        state->bound = job->bound;
+        break;
+    case ENGINE_OP_VERDICT:
+        state->rejected = state->failing;
+        state->failing = false;
+        state->weight = 0;
+        break;
+    default:
+        return false;
+    }
+    return true;
+}
+
+static void run_arithmetic(struct job *job) {
+    model_poly *slots = job->model->slots;
+    switch (job->opcode) {
+    case ENGINE_OP_NTT:
+        model_ntt(memmove(slots[job->d], slots[job->a], sizeof(model_poly)));
+        break;
+    case ENGINE_OP_INTT:
+        model_intt(memmove(slots[job->d], slots[job->a], sizeof(model_poly)));
+        break;
+    case ENGINE_OP_CHECK_NORM:
+        for (int i = 0; i < MODEL_N; i++)
+            check(job->state, model_centre(slots[job->c][i], MODEL_Q));
+        break;
+    default:
+        for (int i = 0; i < MODEL_N; i++)
+            slots[job->d][i] =
+                coefficient(job, slots[job->a][i], slots[job->b][i], slots[job->c][i]);
+    }
+}
+
+void engine_model_execute(struct engine_model *model, uint32_t opcode, uint32_t core,
+                          uint32_t data) {
+    struct job job = {.model = model,
+                      .state = &model->state,
+                      .core = &model->state.cores[core],
+                      .opcode = opcode};
+#define OPERAND(command, name, lsb, width, most)                                                   \
+    if (opcode == ENGINE_OP_##command)                                                             \
+        job.name = data >> lsb & ~0u >> (32 - width);
+    ENGINE_OPERANDS(OPERAND)
+    if (!run_transfer(&job) && !run_codec(&job) && !run_control(&job))
+        run_arithmetic(&job);
+}

@@ -1,0 +1,102 @@
+/* The engine model's registers and command queue. */
+#include <string.h>
+
+#include "engine_model.h"
+
+enum { COMMANDS_PER_POLL = 64 };
+
+#define GET(word, field) (((word)&ENGINE_##field##_MASK) >> ENGINE_##field##_SHIFT)
+#define PUT(value, field) ((uint32_t)(value) << ENGINE_##field##_SHIFT)
+
+struct command {
+    bool exists, skippable, names_core;
+    uint32_t operand_mask;
+};
+
+#define COMMAND(name, opcode, mask, skippable, core) [opcode] = {true, skippable, core, mask},
+static const struct command commands[GET(~0u, OPCODE) + 1] = {ENGINE_COMMANDS(COMMAND)};
+
+static const struct operand {
+    uint32_t opcode, lsb, width, most;
+} operands[] = {
+#define OPERAND(command, name, lsb, width, most) {ENGINE_OP_##command, lsb, width, most},
+    ENGINE_OPERANDS(OPERAND)};
+
+void engine_model_init(struct engine_model *model, const struct engine_model_bus *bus,
+                       uint32_t lanes, uint32_t cores) {
+    memset(model, 0, sizeof *model);
+    model->bus = bus;
+    model->lanes = lanes;
+    model->core_count = cores;
+}
+
+static bool is_command(const struct engine_model *model, uint32_t offset) {
+    const struct command *command = &commands[GET(offset, OPCODE)];
+    return offset >= ENGINE_COMMAND_BASE && command->exists &&
+           GET(offset, CORE) < (command->names_core ? model->core_count : 1) &&
+           (command->skippable || !GET(offset, UNLESS_REJECTED));
+}
+
+static bool operands_fit(uint32_t opcode, uint32_t data) {
+    for (size_t i = 0; i < sizeof operands / sizeof *operands; i++) {
+        const struct operand *operand = &operands[i];
+        const uint32_t value = data >> operand->lsb & ~0u >> (32 - operand->width);
+        if (operand->opcode == opcode && value > operand->most)
+            return false;
+    }
+    return (data & ~commands[opcode].operand_mask) == 0;
+}
+
+static void run_next(struct engine_model *model) {
+    const uint32_t offset = model->queue[model->head].offset;
+    const uint32_t data = model->queue[model->head].data;
+    const uint32_t opcode = GET(offset, OPCODE);
+    model->head = (model->head + 1) % ENGINE_QUEUE_DEPTH;
+    model->queued--;
+    model->verdicts_queued -= opcode == ENGINE_OP_VERDICT;
+    if (!operands_fit(opcode, data))
+        engine_model_fail(model, ENGINE_ERROR_OPERAND);
+    else if (!(GET(offset, UNLESS_REJECTED) && model->state.failing))
+        engine_model_execute(model, opcode, GET(offset, CORE), data);
+}
+
+static uint32_t poll(struct engine_model *model) {
+    for (int i = 0; i < COMMANDS_PER_POLL && model->queued && !model->error; i++)
+        run_next(model);
+    return PUT(model->queued == 0 && !model->error, STATUS_IDLE) |
+           PUT(model->verdicts_queued != 0, STATUS_DECIDING) |
+           PUT(model->state.rejected, STATUS_REJECTED) |
+           PUT(model->state.malformed, STATUS_MALFORMED) | PUT(model->error, STATUS_ERROR) |
+           PUT(ENGINE_QUEUE_DEPTH - model->queued, STATUS_FREE);
+}
+
+uint32_t engine_model_read(struct engine_model *model, uint32_t offset) {
+    switch (offset) {
+    case ENGINE_REG_ID:
+        return PUT(ENGINE_MAGIC, ID_MAGIC) | PUT(ENGINE_VERSION, ID_VERSION);
+    case ENGINE_REG_FEATURES:
+        return PUT(model->lanes, FEATURES_LANES) | PUT(model->core_count, FEATURES_CORES) |
+               PUT(ENGINE_SLOTS, FEATURES_SLOTS) | PUT(ENGINE_QUEUE_DEPTH, FEATURES_QUEUE);
+    case ENGINE_REG_STATUS:
+        return poll(model);
+    default:
+        return 0;
+    }
+}
+
+void engine_model_write(struct engine_model *model, uint32_t offset, uint32_t data,
+                        unsigned bytes) {
+    if (bytes == 4 && offset == ENGINE_REG_CONTROL) {
+        if (GET(data, CONTROL_RESET))
+            engine_model_init(model, model->bus, model->lanes, model->core_count);
+    } else if (bytes != 4 || !is_command(model, offset)) {
+        engine_model_fail(model, ENGINE_ERROR_COMMAND);
+    } else if (model->queued == ENGINE_QUEUE_DEPTH) {
+        engine_model_fail(model, ENGINE_ERROR_OVERFLOW);
+    } else {
+        const uint32_t tail = (model->head + model->queued++) % ENGINE_QUEUE_DEPTH;
+        model->queue[tail].offset = offset;
+        model->queue[tail].data = data;
+        model->verdicts_queued += GET(offset, OPCODE) == ENGINE_OP_VERDICT;
+    }
+}
