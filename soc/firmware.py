@@ -74,7 +74,7 @@ def build_firmware(
     ]
     own = [*(f"-I{folder.resolve()}" for folder in includes), *shared]
 
-    objects = [_compile(HAL / name, [*base, "-Os"]) for name in _HAL_SOURCES]
+    objects = [_compile(HAL / name, [*base, "-O2"]) for name in _HAL_SOURCES]
     objects += [_compile(path, own) for path in (*_program_sources(program), *sources)]
     objects += [_compile(path, shared) for path in lib.sources if library]
     folder = _link(objects, memory, optimisation)

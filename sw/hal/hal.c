@@ -107,23 +107,30 @@ __attribute__((used)) void hal_exit(int status) {
 }
 
 int hal_uart_try_read(void) {
-    if (CSR(UART_RXEMPTY)) {
-        return -1;
+    return CSR(UART_RXEMPTY) ? -1 : hal_uart_read();
+}
+
+__attribute__((noinline)) static void wait_for_input(void) {
+    check_stack();
+    while (CSR(UART_RXEMPTY)) {
+        CSR(SYSTEM_IDLE) = 1;
     }
-    const int byte = (int)(CSR(UART_RXTX) & 0xFF);
-    CSR(UART_EV_PENDING) = LITEPQC_UART_EVENT_RX;
-    return byte;
+}
+
+void hal_uart_read_bytes(uint8_t *out, size_t length) {
+    for (const uint8_t *end = out + length; out != end; out++) {
+        if (__builtin_expect(CSR(UART_RXEMPTY), 0)) {
+            wait_for_input();
+        }
+        *out = (uint8_t)CSR(UART_RXTX);
+        CSR(UART_EV_PENDING) = LITEPQC_UART_EVENT_RX;
+    }
 }
 
 uint8_t hal_uart_read(void) {
-    int byte = hal_uart_try_read();
-    if (byte < 0) {
-        check_stack();
-        while ((byte = hal_uart_try_read()) < 0) {
-            CSR(SYSTEM_IDLE) = 1;
-        }
-    }
-    return (uint8_t)byte;
+    uint8_t byte;
+    hal_uart_read_bytes(&byte, 1);
+    return byte;
 }
 
 /* The port has no flow control, so a place is free within one character time. */
@@ -131,6 +138,12 @@ void hal_uart_write(uint8_t byte) {
     while (CSR(UART_TXFULL)) {
     }
     CSR(UART_RXTX) = byte;
+}
+
+void hal_uart_write_bytes(const uint8_t *data, size_t length) {
+    for (const uint8_t *end = data + length; data != end; data++) {
+        hal_uart_write(*data);
+    }
 }
 
 void hal_mark(uint8_t marker) {

@@ -17,6 +17,8 @@ uint8_t hal_uart_read(void);
 /* The next byte, or -1 if none has arrived. */
 int hal_uart_try_read(void);
 void hal_uart_write(uint8_t byte);
+void hal_uart_read_bytes(uint8_t *out, size_t length);
+void hal_uart_write_bytes(const uint8_t *data, size_t length);
 /* Text, without an added line feed. */
 void hal_print(const char *text);
 void hal_print_decimal(uint64_t value);

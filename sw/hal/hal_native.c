@@ -45,6 +45,16 @@ void hal_uart_write(uint8_t byte) {
     putchar(byte);
 }
 
+void hal_uart_read_bytes(uint8_t *out, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        out[i] = hal_uart_read();
+    }
+}
+
+void hal_uart_write_bytes(const uint8_t *data, size_t length) {
+    fwrite(data, 1, length, stdout);
+}
+
 void hal_exit(int status) {
     exit(status);
 }
