@@ -3,10 +3,9 @@
 Each registers its operands before multiplying, and p comes from registers.
 """
 
-from migen import C, Cat, Mux, Signal
-
 from litepqc.isa.ring import COEFF_BITS
 from litepqc.rtl.arith.pipeline import Pipeline
+from migen import C, Cat, Mux, Signal
 
 PRODUCT_BITS = 2 * COEFF_BITS
 _HALF = (COEFF_BITS + 1) // 2

@@ -5,7 +5,6 @@ import operator
 import random
 
 import pytest
-
 from litepqc.isa.ring import COEFF_BITS, Q
 from litepqc.rtl.arith import MULTIPLIERS, ModAdd, ModSub, modmul
 from litepqc.sim.unit import Unit

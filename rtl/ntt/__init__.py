@@ -1,0 +1,27 @@
+"""NTT cores: interchangeable parts behind the stream interface of `NttCore`."""
+
+from litepqc.rtl.ntt.core import NttCore
+from litepqc.rtl.ntt.iterative import IterativeNtt
+from litepqc.rtl.ntt.pipelined import PipelinedNtt
+
+__all__ = ["BUTTERFLIES", "LANES", "NttCore", "make_ntt"]
+
+_CORES = {"iterative": IterativeNtt, "pipelined": PipelinedNtt}
+
+LANES = (1, 2, 4, 8)
+
+#: The sizes of each kind of core. A pipeline has 8 butterflies at radix 2 and 16 at radix 4.
+BUTTERFLIES = {"iterative": (2, 4, 8, 16), "pipelined": (8, 16)}
+
+
+def make_ntt(kind: str, lanes: int, butterflies: int, multiplier: str = "dsp") -> NttCore:
+    """A core of one of the kinds in BUTTERFLIES."""
+    if kind not in BUTTERFLIES:
+        raise ValueError(f"ntt must be one of {', '.join(BUTTERFLIES)}, not {kind!r}")
+    for name, value, allowed in (
+        ("lanes", lanes, LANES),
+        ("butterflies", butterflies, BUTTERFLIES[kind]),
+    ):
+        if value not in allowed:
+            raise ValueError(f"the {kind} NTT needs {name} in {allowed}, not {value!r}")
+    return _CORES[kind](lanes, butterflies, multiplier)

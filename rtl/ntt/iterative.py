@@ -1,0 +1,147 @@
+"""An NTT that passes a polynomial eight times through one rank of butterflies."""
+
+from litepqc.isa.ring import COEFF_BITS, LOG_N, N
+from litepqc.rtl.arith.pipeline import Pipeline, Value
+from litepqc.rtl.ntt.buffers import InputBuffer, OutputBuffer, select
+from litepqc.rtl.ntt.butterfly import Butterfly, Scaler
+from litepqc.rtl.ntt.core import NttCore
+from litepqc.rtl.ntt.memory import Ram, Rom, words
+from litepqc.rtl.ntt.schedule import log2, twiddle
+from migen import Cat, CEInserter, If, Mux, Signal
+
+_LAST = LOG_N - 1
+
+
+class _Sequencer(Pipeline):
+    """Issues passes of `rows` cycles each. Those of one polynomial start `period` or more apart.
+
+    Where that leaves the butterflies idle, a second polynomial, in a second context, fills in.
+    """
+
+    def __init__(self, rows: int, period: int, output_slots: int) -> None:
+        contexts = 2 if period > rows else 1
+
+        # Inputs: a polynomial waits, its direction, and a slot of the output has been emptied.
+        self.waiting, self.waiting_inverse, self.released = Signal(), Signal(), Signal()
+
+        # The row that is being issued.
+        self.valid = Signal()
+        self.row = Signal(log2(rows))
+        self.stage = Signal(max=LOG_N)
+        self.inverse = Signal()
+        self.context = [Signal() for _ in range(log2(contexts))]
+        self.loading = self.wire(self.valid & (self.stage == 0), 1)
+
+        # Polynomials take the contexts in turn, and leave them in turn.
+        newest, oldest = Signal(), Signal()
+        reserved = Signal(max=output_slots + 1)
+        stages = [Signal(max=LOG_N) for _ in range(contexts)]
+        timers = [Signal(max=period) for _ in range(contexts)]
+        directions = [Signal() for _ in range(contexts)]
+        ready = []
+        for number, (stage, timer) in enumerate(zip(stages, timers, strict=True)):
+            enter = self.waiting & ~self.loading & (newest == number)
+            leave = (reserved != output_slots) & (oldest == number)
+            settled = timer == 0 if contexts > 1 else 1
+            ready.append(self.wire(Mux(stage == 0, enter, settled & ((stage != _LAST) | leave)), 1))
+
+        choice = [self.wire(ready[1] & ~(ready[0] & last), 1) for last in self.context]
+        free = ~self.valid | (self.row == rows - 1)
+        start = self.wire(free & (Cat(*ready) != 0), 1)
+        stage = self.wire(select(stages, choice), len(self.stage))
+        inverse = self.wire(Mux(stage == 0, self.waiting_inverse, select(directions, choice)), 1)
+        self.sync += [
+            self.row.eq(self.row + self.valid),
+            If(free, self.valid.eq(start)),
+            If(start, self.stage.eq(stage), self.inverse.eq(inverse)),
+            reserved.eq(reserved + (start & (stage == _LAST)) - self.released),
+        ]
+        for number, timer in enumerate(timers):
+            self.sync += If(timer != 0, timer.eq(timer - 1))
+            self.sync += If(
+                start & (choice[0] == number) if choice else start,
+                stages[number].eq(stages[number] + 1),
+                directions[number].eq(inverse),
+                timer.eq(period - 1),
+            )
+        if choice:
+            self.sync += If(
+                start,
+                self.context[0].eq(choice[0]),
+                If(stage == 0, newest.eq(~newest)),
+                If(stage == _LAST, oldest.eq(~oldest)),
+            )
+
+
+class IterativeNtt(NttCore):
+    """Constant geometry: every pass reads words j and j + 128, and writes 2j and 2j + 1.
+
+    The first pass reads the input buffer and the last writes the output buffer, so transfers
+    overlap the work. With B butterflies a polynomial takes 1024 / B cycles.
+    """
+
+    def __init__(self, lanes: int, butterflies: int, multiplier: str) -> None:
+        super().__init__(lanes)
+        width = 2 * butterflies
+        rows = N // width
+        # One slot will do if it can be refilled between two polynomials' first passes.
+        slots = 1 if butterflies <= 4 and N // lanes <= 4 * rows else 2
+
+        operands = [Signal(COEFF_BITS) for _ in range(width)]
+        factors = [Signal(COEFF_BITS) for _ in range(butterflies)]
+        rank = [
+            Butterfly(a, b, w, multiplier)
+            for a, b, w in zip(operands[::2], operands[1::2], factors, strict=True)
+        ]
+        results = [output for butterfly in rank for output in butterfly.outputs]
+        latency = 1 + rank[0].latency
+
+        def late(value: Value) -> Value:
+            return self.delay(value, latency)
+
+        # A pass begins with word 128, which the pass before wrote half-way through.
+        issue = _Sequencer(rows, rows // 2 + latency + 1, slots)
+        front = InputBuffer(self.sink, [_LAST, *range(_LAST)], width, slots, self._wiper)
+        back = OutputBuffer(results, lanes, slots, self._wiper)
+        table = [
+            [twiddle(inverse, stage, j % (1 << stage), lanes) for j in range(j0, j0 + butterflies)]
+            for inverse in (0, 1)
+            for stage in range(LOG_N)
+            for j0 in range(0, N // 2, butterflies)
+        ]
+        twiddles = Rom(table, Cat(issue.row, issue.stage, issue.inverse))
+        self.submodules += *rank, issue, front, back, twiddles
+        self.comb += [
+            issue.waiting.eq(front.readable),
+            issue.waiting_inverse.eq(front.read_inverse),
+            issue.released.eq(back.reader.done),
+            front.reader.step.eq(issue.loading),
+            Cat(*factors).eq(Cat(*twiddles.words)),
+            back.writer.step.eq(late(issue.valid & (issue.stage == _LAST))),
+            back.write_inverse.eq(late(issue.inverse)),
+        ]
+
+        # Between passes, one memory holds words 0 to 127 and another the rest, each in rows as
+        # they were written. Passes alternate between two pages.
+        read_address = Cat(issue.row[1:], ~issue.stage[0], *issue.context)
+        write_address = late(Cat(issue.row[:-1], issue.stage[0], *issue.context))
+        loading, odd = self.delay(issue.loading), self.delay(issue.row[0])
+        for half in 0, 1:
+            ram = Ram(width * COEFF_BITS, len(read_address), self._wiper)
+            self.submodules += ram
+            ram.write(late(issue.valid & (issue.row[-1] == half)), write_address, Cat(*results))
+            fetched = words(self.delay(ram.read(read_address)))
+            for j in range(butterflies):
+                kept = Mux(odd, fetched[butterflies + j], fetched[j])
+                self.comb += operands[2 * j + half].eq(
+                    Mux(loading, front.words[2 * j + half], kept)
+                )
+
+        scaler = CEInserter()(Scaler(back.words, back.inverse, back.row, int, multiplier))
+        self.submodules += scaler
+        self.comb += [
+            back.advance.eq(self.source.ready | ~self.source.valid),
+            scaler.ce.eq(back.advance),
+            self.source.data.eq(Cat(*scaler.outputs)),
+            self.source.valid.eq(scaler.delay(back.valid, scaler.latency)),
+        ]

@@ -1,0 +1,44 @@
+"""The one network that computes both directions, and its constants.
+
+The network is FIPS 204's forward transform: in stage s, Cooley-Tukey butterflies pair the
+positions that differ in bit 7 - s. For the forward direction, position and index are the same.
+For the inverse, a position is its index bit-reversed, on the way in and on the way out, the
+twiddles are those of a cyclic transform by ZETA^-2, and a last product scales coefficient i by
+ZETA^-i / N. So only constants depend on the direction, and a butterfly has no multiplexer.
+
+A row of consecutive indices spans the low bits of the position in one direction and the high bits
+in the other. Buffers therefore store by `skew(position)`, whose low bits tell a row's words apart
+either way. The network delivers its results already skewed: negating a twiddle swaps the two
+outputs of a butterfly for free.
+"""
+
+from litepqc.isa.ring import LOG_N, N_INVERSE, ZETA, ZETAS, Q, bit_reverse
+
+
+def log2(value: int) -> int:
+    """The exponent of a power of two."""
+    return value.bit_length() - 1
+
+
+def mirror(bit: int) -> int:
+    """Where bit reversal puts a bit."""
+    return LOG_N - 1 - bit
+
+
+def skew(position: int, lanes: int) -> int:
+    """Flips each of the low log2(lanes) bits whose mirror bit is set. Its own inverse."""
+    return position ^ (bit_reverse(position) % lanes)
+
+
+def twiddle(inverse: int, stage: int, skewed_block: int, lanes: int) -> int:
+    """The factor of the butterflies whose skewed positions start with these `stage` bits."""
+    rest = LOG_N - stage
+    position = skew(skewed_block << rest, lanes)
+    block, swap = position >> rest, position >> (rest - 1) & 1
+    factor = pow(ZETAS[block], -1, Q) if inverse else ZETAS[(1 << stage) + block]
+    return Q - factor if swap else factor
+
+
+def scale(inverse: int, index: int) -> int:
+    """The factor that finishes a coefficient of the result."""
+    return N_INVERSE * pow(ZETA, -index, Q) % Q if inverse else 1

@@ -1,0 +1,62 @@
+"""Streams polynomials through an NTT core, for its tests and its figures."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from litepqc.isa.ring import COEFF_BITS, N
+from litepqc.sim.unit import Unit
+
+#: A polynomial, and whether it is to be transformed back.
+Job = tuple[Sequence[int], bool]
+
+#: Whether a side of the stream may move, given the number of rows that it has moved.
+Pace = Callable[[int], bool]
+
+
+@dataclass
+class Transfer:
+    """What came out, and the cycle after each row that did."""
+
+    coefficients: list[int] = field(default_factory=list)
+    times: list[int] = field(default_factory=list)
+
+    @property
+    def polynomials(self) -> list[list[int]]:
+        return [self.coefficients[i : i + N] for i in range(0, len(self.coefficients), N)]
+
+
+def transform(
+    unit: Unit,
+    jobs: Sequence[Job],
+    *,
+    send: Pace = lambda _: True,
+    receive: Pace = lambda _: True,
+    stop_after: int | None = None,
+) -> Transfer:
+    """Runs the core until every result is out, or for `stop_after` cycles."""
+    sink, source = unit.module.sink, unit.module.source
+    valid, ready, data, inverse = sink.valid, sink.ready, sink.data, sink.inverse
+    shifts = range(0, data.nbits, COEFF_BITS)
+    lanes = len(shifts)
+    rows = [
+        (sum(poly[start + lane] << shift for lane, shift in enumerate(shifts)), direction)
+        for poly, direction in jobs
+        for start in range(0, N, lanes)
+    ]
+    transfer = Transfer()
+    sent = cycle = 0
+    while len(transfer.times) < len(rows) and cycle != stop_after:
+        offered = sent < len(rows) and send(sent)
+        taken = receive(len(transfer.times))
+        # Between rows, the core sees values that it must ignore.
+        unit[data], unit[inverse] = rows[sent] if offered else (-1, cycle & 1)
+        unit[valid], unit[source.ready] = offered, taken
+        sent += offered and unit[ready]
+        cycle += 1
+        if taken and unit[source.valid]:
+            row = unit[source.data]
+            transfer.coefficients += [(row >> shift) % 2**COEFF_BITS for shift in shifts]
+            transfer.times.append(cycle)
+        unit.tick()
+    unit[valid] = unit[data] = unit[inverse] = unit[source.ready] = 0
+    return transfer
