@@ -1,0 +1,46 @@
+"""Runs clang-format and cppcheck on all C and C++, or on the files and folders given."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from litepqc import sw
+from litepqc.soc import cache, headers
+from litepqc.soc.config import BACKENDS, PROFILES
+
+ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = ("docs", "sim", "sw", "tests")
+CPPCHECK = [
+    *("cppcheck", "--quiet", "--error-exitcode=1", "--inline-suppr", "--template=gcc"),
+    *("--enable=warning,performance,portability", "-D__GNUC__"),
+]
+
+
+def cppcheck(backend: str, files: list[Path]) -> bool:
+    """Checks the files as they are compiled for the SoC with one backend."""
+    library = sw.library(backend)
+    with tempfile.TemporaryDirectory() as generated:
+        for name, text in (headers.generated(PROFILES["standard"]) | library.generated).items():
+            Path(generated, name).write_text(text)
+        options = [f"-I{folder}" for folder in (generated, sw.ROOT / "hal", *library.include_dirs)]
+        options += [f"-D{name}" for name in ("__riscv", *library.defines)]
+        return not files or subprocess.call([*CPPCHECK, *options, *files], cwd=ROOT) == 0
+
+
+def main() -> int:
+    files = []
+    for path in [Path(name).resolve() for name in sys.argv[1:]] or [ROOT / n for n in FOLDERS]:
+        files += cache.files(path, "*.[ch]", "*.cc", "*.cpp") if path.is_dir() else [path]
+    passed = [subprocess.call(["clang-format", "--dry-run", "--Werror", *files]) == 0]
+
+    # The library is checked with each backend, and everything else with the default one.
+    sources = {backend: set(sw.library(backend).sources) for backend in BACKENDS}
+    sources["engine"] |= set(files).difference(*sources.values())
+    for backend, wanted in sources.items():
+        passed.append(cppcheck(backend, [f for f in files if f in wanted and f.suffix != ".h"]))
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
