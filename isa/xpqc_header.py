@@ -210,6 +210,7 @@ def render(groups: Iterable[str] = xpqc.GROUPS) -> str:
     present = xpqc.effective_groups(groups)
     constants = {
         "VERSION": str(xpqc.VERSION),
+        "OPCODE": f"{xpqc.OPCODE:#04x}",
         "Q": str(Q),
         "Q_INVERSE": f"{xpqc.Q_INVERSE}u",
         "GAMMA2_BIT": str(xpqc.GAMMA2_BIT),

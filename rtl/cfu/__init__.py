@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
+from litex.gen.fhdl.verilog import convert
+from migen import CEInserter, ClockDomain, If, Module, Signal
+
 from litepqc.isa import xpqc
 from litepqc.rtl.cfu.arith import Multiply, Reduce, Round
 from litepqc.rtl.cfu.sponge import Sponge
 from litepqc.rtl.cfu.unit import Unit
-from litex.gen.fhdl.verilog import convert
-from migen import CEInserter, ClockDomain, If, Module, Signal
 
 #: The unit that executes each group.
 UNITS: dict[str, type[Unit]] = {

@@ -1,9 +1,10 @@
 """The stateless units: Montgomery multiplication, conditional addition of q, and Decompose."""
 
+from migen import Array, Cat, Constant, Mux, Replicate, Signal
+
 from litepqc.isa.ring import Q
 from litepqc.isa.xpqc import GAMMA2, GAMMA2_BIT
 from litepqc.rtl.cfu.unit import Unit
-from migen import Array, Cat, Constant, Mux, Replicate, Signal
 
 
 def _caddq(a: Signal) -> object:

@@ -1,8 +1,9 @@
 """The Keccak state behind the CFU port, and the bit reader on its output."""
 
+from migen import Array, Cat, If, Mux, Signal
+
 from litepqc.rtl.cfu.unit import Unit
 from litepqc.rtl.keccak import LANES, ROUNDS, KeccakRound
-from migen import Array, Cat, If, Mux, Signal
 
 
 class Sponge(Unit):

@@ -4,11 +4,11 @@ import functools
 import random
 
 import pytest
+
 from litepqc.isa import xpqc
 from litepqc.isa.ring import Q
 from litepqc.rtl.cfu import Cfu
 from litepqc.sim.unit import Unit
-
 from tests.xpqc.operands import EDGES, call, expected, stream
 
 ALL = tuple(xpqc.GROUPS)

@@ -1,0 +1,94 @@
+// xpqc, and what else VexRiscv adds to RV32IM, as a Spike extension.
+#pragma once
+
+#include <riscv/extension.h>
+#include <riscv/trap.h>
+
+#include "xpqc.h"
+
+// Bit n: the group with funct3 = n is switched on.
+inline unsigned xpqc_groups;
+
+class xpqc_extension_t : public extension_t {
+  public:
+    const char *name() const override {
+        return "pqc";
+    }
+
+    std::vector<insn_desc_t> get_instructions(const processor_t &) override {
+        return {describe(XPQC_OPCODE, OPCODE_MASK, execute),
+                describe(CACHE_MATCH, CACHE_MASK, invalidate_cache)};
+    }
+
+    std::vector<disasm_insn_t *> get_disasms(const processor_t *) override {
+        static const register_arg_t rd(7), rs1(15), rs2(20);
+        std::vector<disasm_insn_t *> all;
+#define XPQC_ROW(name, function_id, match, operands, call)                                         \
+    all.push_back(new disasm_insn_t("xpqc." #name, match, FUNCTION_MASK, operands));
+#define XPQC_LIST(...) std::vector<const arg_t *>({__VA_ARGS__})
+#include "xpqc_rows.inc"
+#undef XPQC_ROW
+        all.push_back(new disasm_insn_t("dcache.invalidate", CACHE_MATCH, CACHE_MASK, {}));
+        return all;
+    }
+
+    std::vector<csr_t_p> get_csrs(processor_t &cpu) const override {
+        return {std::make_shared<basic_csr_t>(&cpu, XPQC_ENABLE_CSR, 0),
+                std::make_shared<const_csr_t>(&cpu, CSR_IRQ_PENDING, 0),
+                std::make_shared<const_csr_t>(&cpu, CSR_CACHE_INFO, CACHE_INFO)};
+    }
+
+    void reset(processor_t &) override {
+        xpqc_kinit(0);
+    }
+
+  private:
+    static constexpr uint32_t OPCODE_MASK = 0x7F, FUNCTION_MASK = 0xFE00707F;
+    static constexpr uint32_t CACHE_MATCH = 0x500F, CACHE_MASK = 0x01F0707F;
+    static constexpr reg_t CSR_IRQ_PENDING = 0xFC0, CSR_CACHE_INFO = 0xCC0;
+    static constexpr reg_t CACHE_INFO = 32 << 20 | 4096; // Bytes in a line, and in the cache.
+
+    struct register_arg_t : arg_t {
+        explicit register_arg_t(unsigned lowest_bit) : shift(lowest_bit) {
+        }
+        std::string to_string(insn_t insn) const override {
+            return xpr_name[insn.bits() >> shift & 31];
+        }
+        unsigned shift;
+    };
+
+    static insn_desc_t describe(insn_bits_t match, insn_bits_t mask, insn_func_t f) {
+        return {match, mask, f, f, f, f, f, f, f, f};
+    }
+
+    static uint32_t compute(uint32_t function, uint32_t rs1, uint32_t rs2) {
+        if (xpqc_groups >> function % 8 & 1) {
+            switch (function) {
+#define XPQC_ROW(name, function_id, match, operands, call)                                         \
+    case function_id:                                                                              \
+        return call;
+#include "xpqc_rows.inc"
+#undef XPQC_ROW
+            }
+        }
+        return 0;
+    }
+
+    // Spike keeps RV32's registers and pc sign-extended.
+    static reg_t execute(processor_t *cpu, insn_t insn, reg_t pc) {
+        state_t *state = cpu->get_state();
+        if (!(state->csrmap[XPQC_ENABLE_CSR]->read() & XPQC_ENABLE))
+            throw trap_illegal_instruction(insn.bits() & UINT32_MAX);
+        const uint32_t function = (insn.bits() >> 25 & 127) << 3 | (insn.bits() >> 12 & 7);
+        const reg_t rd = int32_t(compute(function, state->XPR[insn.rs1()], state->XPR[insn.rs2()]));
+        state->XPR.write(insn.rd(), rd);
+        if (cpu->get_log_commits_enabled())
+            state->log_reg_write[insn.rd() << 4] = {rd, 0};
+        return int32_t(pc + 4);
+    }
+
+    // Spike has no cache to go stale.
+    static reg_t invalidate_cache(processor_t *, insn_t, reg_t pc) {
+        return int32_t(pc + 4);
+    }
+};

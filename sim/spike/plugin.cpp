@@ -1,0 +1,286 @@
+// The SoC around the CPU, as Spike devices: UART, timer, system registers and the engine.
+//
+// Usage: spike --extlib=plugin.so --isa=..._xpqc --device=litepqc,KEY=VALUE,... firmware.elf
+//   identity, ram, rom, groups, lanes, cores   the configuration; cores=0 means no engine
+//   control, limit, seed                       as in sim/verilator/harness.cpp, in instructions
+#include <riscv/sim.h>
+
+#include <fstream>
+#include <functional>
+#include <random>
+#include <sstream>
+
+#include "extension.h"
+#include "link.h"
+#include "soc.h"
+
+extern "C" {
+#include "engine_model.h"
+}
+
+namespace {
+
+using options_t = std::map<std::string, int64_t>;
+
+// The model's callbacks carry no context, and a Spike process has one SoC.
+simif_t *memory;
+reg_t ram_size, rom_size;
+
+uint8_t *byte_at(reg_t address) {
+    return reinterpret_cast<uint8_t *>(memory->addr_to_mem(address));
+}
+
+const engine_model_bus dma = {
+    [](uint32_t pointer) { return uintptr_t(pointer); },
+    [](uintptr_t address, uint8_t *byte) {
+        if (address - LITEPQC_RAM_BASE >= ram_size && address - LITEPQC_ROM_BASE >= rom_size)
+            return false;
+        *byte = *byte_at(address);
+        return true;
+    },
+    [](uintptr_t address, uint8_t byte) {
+        if (address - LITEPQC_RAM_BASE >= ram_size)
+            return false;
+        *byte_at(address) = byte;
+        return true;
+    },
+};
+
+// A page of 32-bit registers.
+class registers_t : public abstract_device_t {
+    virtual uint32_t get(uint32_t offset) = 0;
+    // Returning false makes the store trap.
+    virtual bool put(uint32_t offset, uint32_t value, unsigned length) = 0;
+
+    bool load(reg_t offset, size_t length, uint8_t *bytes) override {
+        const uint64_t word = get(offset & ~3u) >> offset % 4 * 8;
+        memcpy(bytes, &word, std::min(length, sizeof word));
+        return true;
+    }
+
+    bool store(reg_t offset, size_t length, const uint8_t *bytes) override {
+        uint32_t word = 0;
+        memcpy(&word, bytes, std::min(length, sizeof word));
+        return put(offset, word, length);
+    }
+};
+
+class engine_t : public registers_t {
+  public:
+    engine_model model;
+
+    void reset(uint32_t lanes, uint32_t cores) {
+        engine_model_init(&model, &dma, lanes, cores);
+    }
+
+    // What the real engine does while the CPU sleeps.
+    void drain() {
+        while (model.queued && !model.error)
+            get(ENGINE_REG_STATUS);
+    }
+
+  private:
+    reg_t size() override {
+        return ENGINE_WINDOW_BYTES;
+    }
+
+    uint32_t get(uint32_t offset) override {
+        return engine_model_read(&model, offset);
+    }
+
+    bool put(uint32_t offset, uint32_t value, unsigned length) override {
+        engine_model_write(&model, offset, value, length);
+        return true;
+    }
+};
+
+// Spike brings its instruction count up to date, and calls tick(), every 5,000 instructions and
+// after a trap. The timer, the limit and scheduled commands have that resolution.
+class litepqc_t : public registers_t {
+  public:
+    litepqc_t(sim_t *sim, options_t given)
+        : options(std::move(given)), cpu(sim->get_core(0)), link(options["control"]) {
+        memory = sim;
+        ram_size = options["ram"];
+        rom_size = options["rom"];
+        xpqc_groups = options["groups"];
+        std::mt19937 noise(options["seed"]);
+        for (reg_t i = 0; i < ram_size; i++)
+            *byte_at(LITEPQC_RAM_BASE + i) = noise();
+
+        state["ram"] = {ram_size, [](size_t i) { return byte_at(LITEPQC_RAM_BASE + i); }};
+        expose("cfu", xpqc_twin_sponge);
+        if (options["cores"]) {
+            sim->add_device(LITEPQC_ENGINE_BASE, engine);
+            expose("engine_slots", engine->model.slots);
+            expose("engine_state", engine->model.state);
+        }
+        reset_devices();
+    }
+
+  private:
+    struct storage_t {
+        size_t size;
+        std::function<uint8_t *(size_t)> at;
+    };
+
+    options_t options;
+    processor_t *const cpu;
+    link_t link;
+    const std::shared_ptr<engine_t> engine = std::make_shared<engine_t>();
+    std::map<std::string, storage_t> state;
+    std::map<uint32_t, uint32_t> stored; // Registers that read back what was written.
+    uint64_t uncounted = 0;              // Instructions that minstret lacks, as after a reset.
+    uint64_t last_input = 0, last_tick = 0, timer_start = 0;
+    bool exited = false, reset_due = false;
+
+    template <typename T> void expose(const char *name, T &object) {
+        state[name] = {sizeof object,
+                       [&object](size_t i) { return reinterpret_cast<uint8_t *>(&object) + i; }};
+    }
+
+    uint64_t now() const {
+        return uncounted + cpu->get_state()->minstret->read();
+    }
+
+    void reset_devices() {
+        stored = {{LITEPQC_CSR_CTRL_SCRATCH, 0x12345678},
+                  {LITEPQC_CSR_UART_TXEMPTY, 1},
+                  {LITEPQC_CSR_SYSTEM_IDENTITY, options["identity"]},
+                  {LITEPQC_CSR_SYSTEM_RAM_SIZE, ram_size}};
+        engine->reset(options["lanes"], options["cores"]);
+    }
+
+    reg_t size() override {
+        return 32 * LITEPQC_CSR_PAGE;
+    }
+
+    uint32_t get(uint32_t offset) override {
+        switch (const uint32_t address = LITEPQC_CSR_BASE + offset) {
+        case LITEPQC_CSR_UART_RXEMPTY:
+            return link.input.empty();
+        case LITEPQC_CSR_UART_RXTX:
+            return link.input.empty() ? 0 : link.input.front();
+        default:
+            return stored[address];
+        }
+    }
+
+    bool put(uint32_t offset, uint32_t value, unsigned) override {
+        switch (const uint32_t address = LITEPQC_CSR_BASE + offset) {
+        case LITEPQC_CSR_UART_RXTX:
+            link.output += char(value);
+            break;
+        case LITEPQC_CSR_UART_EV_PENDING:
+            if (value & LITEPQC_UART_EVENT_RX && !link.input.empty()) {
+                link.input.pop_front();
+                last_input = now();
+            }
+            break;
+        case LITEPQC_CSR_CTRL_RESET:
+            reset_due |= value & 1;
+            break;
+        case LITEPQC_CSR_TIMER0_UPDATE_VALUE:
+            stored[LITEPQC_CSR_TIMER0_VALUE] = timer();
+            break;
+        case LITEPQC_CSR_SYSTEM_IDLE:
+            sleep();
+            break;
+        case LITEPQC_CSR_SYSTEM_EXIT:
+            stored[address] = value;
+            exited = true;
+            return false; // So that tick() comes at once, and with an exact count.
+        case LITEPQC_CSR_TIMER0_EN:
+            timer_start = now();
+            [[fallthrough]];
+        case LITEPQC_CSR_CTRL_SCRATCH:
+        case LITEPQC_CSR_TIMER0_LOAD:
+        case LITEPQC_CSR_TIMER0_RELOAD:
+        case LITEPQC_CSR_SYSTEM_LEDS:
+        case LITEPQC_CSR_SYSTEM_MARKER:
+            stored[address] = value;
+        }
+        return true;
+    }
+
+    uint32_t timer() {
+        const uint64_t load = stored[LITEPQC_CSR_TIMER0_LOAD];
+        const uint64_t reload = stored[LITEPQC_CSR_TIMER0_RELOAD];
+        const uint64_t elapsed = stored[LITEPQC_CSR_TIMER0_EN] & 1 ? now() - timer_start : 0;
+        return elapsed <= load ? load - elapsed : reload - (elapsed - load - 1) % (reload + 1);
+    }
+
+    void sleep() {
+        engine->drain();
+        while (link.input.empty() && !reset_due) {
+            if (link.input_closed)
+                link.end(now(), "starved", 0);
+            service(true);
+        }
+        last_input = now();
+    }
+
+    void service(bool wait) {
+        link.service(now(), wait);
+        auto &schedule = link.schedule;
+        while (!schedule.empty() && schedule.begin()->first <= now())
+            perform(schedule.extract(schedule.begin()).mapped());
+        link.answer(now());
+    }
+
+    void perform(const std::string &command) {
+        std::istringstream words(command);
+        std::string verb, name;
+        size_t offset = 0, mask = 0;
+        words >> verb >> std::ws;
+        if (verb == "reset") {
+            reset_due = true;
+        } else if (verb == "flip" && words >> name >> offset >> mask) {
+            *state.at(name).at(offset) ^= mask;
+        } else if (verb == "dump" && std::getline(words, name)) {
+            std::ofstream file(name, std::ios::binary);
+            for (const auto &[key, storage] : state) {
+                file << key << ' ' << storage.size << '\n';
+                for (size_t i = 0; i < storage.size; i++)
+                    file.put(*storage.at(i));
+            }
+        }
+    }
+
+    void tick(reg_t) override {
+        if (exited)
+            link.end(now(), "exit", stored[LITEPQC_CSR_SYSTEM_EXIT]);
+        // A trap retires nothing, so a handler that itself traps would never reach the limit.
+        if (now() == last_tick)
+            uncounted += sim_t::INTERLEAVE;
+        last_tick = now();
+        if (now() - last_input > uint64_t(options["limit"]))
+            link.end(now(), "limit", cpu->get_state()->pc);
+        service(false);
+        if (std::exchange(reset_due, false)) {
+            uncounted = now();
+            cpu->reset();
+            reset_devices();
+        }
+    }
+};
+
+litepqc_t *create(const void *, const sim_t *sim, reg_t *base,
+                  const std::vector<std::string> &arguments) {
+    options_t options = {{"control", -1}, {"limit", INT64_MAX}};
+    for (const std::string &argument : arguments) {
+        const size_t equals = argument.find('=');
+        options[argument.substr(0, equals)] = std::stoll(argument.substr(equals + 1));
+    }
+    *base = LITEPQC_CSR_BASE;
+    return new litepqc_t(const_cast<sim_t *>(sim), options);
+}
+
+std::string no_device_tree(const sim_t *, const std::vector<std::string> &) {
+    return "";
+}
+
+} // namespace
+
+REGISTER_DEVICE(litepqc, create, no_device_tree)
+REGISTER_EXTENSION(pqc, [] { return new xpqc_extension_t; }) // Spike drops the x.

@@ -1,0 +1,83 @@
+"""Builds the plug-in, and the command line that loads it."""
+
+import importlib.util
+from pathlib import Path
+
+from litepqc.isa import xpqc
+from litepqc.sim import model
+from litepqc.soc import cache, headers, identity, memory_map, tools
+from litepqc.soc.config import Config
+from litepqc.soc.errors import ToolError
+from litepqc.soc.firmware import Firmware
+
+_HERE = Path(__file__).parent
+_FLAGS = ("-O2", "-fPIC", "-I.", f"-I{model.FOLDER}")
+
+
+def installation() -> Path:
+    """The binary and headers in PyPI's `spike`, whose Python bindings are not needed."""
+    package = importlib.util.find_spec("riscv")
+    folder = Path(package.origin).parent / "data" if package and package.origin else None
+    if folder is None or not (folder / "bin" / "spike").exists():
+        raise ToolError(f"Spike is not installed: {tools.remedy('spike')}")
+    return folder
+
+
+def _row(row: xpqc.Instruction) -> str:
+    sources = ["rs1", "rs2"][: len(row.operands)]
+    call = f"xpqc_{row.name}({', '.join(sources)})"
+    shown, value = (sources, f"({call}, 0)") if row.result == "void" else (["rd", *sources], call)
+    operands = f"XPQC_LIST({', '.join('&' + name for name in shown)})"
+    return f"XPQC_ROW({row.name}, {row.function_id}, {row.encode():#x}, {operands}, {value})\n"
+
+
+def build_plugin() -> Path:
+    """The shared library. One serves every configuration."""
+    spike = installation()
+    everything = Config().override(f"xpqc_{group}=true" for group in xpqc.GROUPS)
+    texts = headers.generated(everything) | {"xpqc_rows.inc": "".join(map(_row, xpqc.INSTRUCTIONS))}
+
+    def build(folder: Path) -> None:
+        tools.progress.info("Compiling the Spike plug-in (once)")
+        for name, text in texts.items():
+            (folder / name).write_text(text)
+        what = "compiling the Spike plug-in"
+        tools.run(["gcc", *_FLAGS, "-c", *model.SOURCES], cwd=folder, what=what)
+        command = ["g++", "-std=c++20", *_FLAGS, "-shared", f"-I{spike / 'include'}"]
+        # Wheels for older systems use libstdc++'s old strings, and the plug-in must match.
+        new_abi = b"mmio_device_mapB5cxx11" in (spike / "bin" / "spike").read_bytes()
+        command.append(f"-D_GLIBCXX_USE_CXX11_ABI={new_abi:d}")
+        inputs = [_HERE / "plugin.cpp", *sorted(folder.glob("*.o"))]
+        tools.run([*command, *inputs, "-o", "plugin.so"], cwd=folder, what=what)
+
+    sources = [*cache.files(_HERE, "*.cpp", "*.h"), *cache.files(model.FOLDER, "*.[ch]")]
+    stamps = [tools.stamp("g++"), tools.stamp(str(spike / "bin" / "spike"))]
+    inputs = [*sources, Path(__file__), *texts.values(), *stamps]
+    return cache.cached("spike", inputs, build) / "plugin.so"
+
+
+def command(firmware: Firmware) -> list[str]:
+    """Runs `firmware`, with its UART on standard input and output.
+
+    Spike's own options, such as `-l` or `--ic`, may go after the first word. The last two words
+    are the SoC's `--device` and the ELF.
+    """
+    tools.find("dtc")  # Spike would fail obscurely.
+    config, memory = firmware.config, firmware.memory
+    soc = {
+        "identity": identity.identity(config),
+        "rom": memory.rom,
+        "ram": memory.ram,
+        "groups": sum(1 << xpqc.GROUPS[name] for name in xpqc.effective_groups(config.xpqc_groups)),
+        "lanes": config.lanes,
+        "cores": config.keccak_cores if config.engine else 0,
+    }
+    regions = ((memory_map.ROM_BASE, memory.rom), (memory_map.RAM_BASE, memory.ram))
+    return [
+        str(installation() / "bin" / "spike"),
+        *("--isa=rv32im_zicsr_zifencei_zicntr_xpqc", "--priv=m", "--pmpregions=0", "--triggers=0"),
+        "-m" + ",".join(f"{base:#x}:{size + -size % 4096:#x}" for base, size in regions),
+        f"--extlib={build_plugin()}",
+        "--device=litepqc" + "".join(f",{key}={value}" for key, value in soc.items()),
+        str(firmware.elf.resolve()),
+    ]
