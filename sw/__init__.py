@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from litepqc.sw import tables
+from litepqc.sw import keccak_rv32, tables
 
 ROOT = Path(__file__).parent
 BACKENDS = ("software", "ise", "offload", "engine")
@@ -34,6 +34,7 @@ def library(backend: str, units: Iterable[str] = OFFLOAD_UNITS) -> Library:
     else:
         folders.append("poly")
         generated["poly_tables.h"] = tables.render()
+        generated["keccak_rv32.inc"] = keccak_rv32.render()
     if backend == "offload":
         defines += [f"LITEPQC_OFFLOAD_{unit.upper()}" for unit in sorted(set(units))]
     return Library(

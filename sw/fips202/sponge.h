@@ -13,6 +13,9 @@
 #define SPONGE_IS_SHARED 0
 #endif
 
+#define SHAKE128_RATE_BYTES 168
+#define SHAKE256_RATE_BYTES 136
+
 litepqc_status sponge_start(litepqc_hash_state *state);
 litepqc_status sponge_absorb(litepqc_hash_state *state, const uint8_t *in, size_t len);
 /* Pads first unless state->squeezing is set, which hash.c does afterwards. len is not 0. */

@@ -1,0 +1,113 @@
+/* The checks of litepqc/hash.h, above the backend's sponge. */
+#include "litepqc/wipe.h"
+#include "sponge.h"
+
+uint32_t sponge_ticket;
+
+/* In bytes. A digest of 0 marks an extendable-output function. */
+static const struct {
+    uint8_t rate;
+    uint8_t digest;
+} functions[] = {
+    [LITEPQC_SHAKE128] = {SHAKE128_RATE_BYTES, 0},
+    [LITEPQC_SHAKE256] = {SHAKE256_RATE_BYTES, 0},
+    [LITEPQC_SHA3_256] = {136, 32},
+    [LITEPQC_SHA3_512] = {72, 64},
+};
+
+static int is_known(unsigned alg) {
+    return alg >= LITEPQC_SHAKE128 && alg <= LITEPQC_SHA3_512;
+}
+
+static litepqc_status check(const litepqc_hash_state *state, const void *buffer, size_t len) {
+    if (state == NULL || !is_known(state->alg) || (buffer == NULL && len > 0)) {
+        return LITEPQC_ERR_ARGUMENT;
+    }
+    return SPONGE_IS_SHARED && state->ticket != sponge_ticket ? LITEPQC_ERR_INTERRUPTED
+                                                              : LITEPQC_OK;
+}
+
+/* A sponge that failed has lost bytes, so its stream must not go on. */
+static litepqc_status disowned_on_failure(litepqc_status status) {
+    if (status != LITEPQC_OK) {
+        sponge_claim();
+    }
+    return status;
+}
+
+litepqc_status litepqc_hash_init(litepqc_hash_state *state, litepqc_hash_alg alg) {
+    if (state == NULL) {
+        return LITEPQC_ERR_ARGUMENT;
+    }
+    if (!is_known(alg)) {
+        state->alg = 0;
+        return LITEPQC_ERR_ARGUMENT;
+    }
+    sponge_claim();
+    state->ticket = sponge_ticket;
+    state->alg = (uint8_t)alg;
+    state->rate = functions[alg].rate;
+    state->digest_left = functions[alg].digest;
+    state->squeezing = 0;
+    return disowned_on_failure(sponge_start(state));
+}
+
+litepqc_status litepqc_hash_absorb(litepqc_hash_state *state, const uint8_t *in, size_t len) {
+    litepqc_status status = check(state, in, len);
+    if (status == LITEPQC_OK && state->squeezing) {
+        status = LITEPQC_ERR_ARGUMENT;
+    }
+    if (status == LITEPQC_OK && len > 0) {
+        status = disowned_on_failure(sponge_absorb(state, in, len));
+    }
+    return status;
+}
+
+litepqc_status litepqc_hash_squeeze(litepqc_hash_state *state, uint8_t *out, size_t len) {
+    litepqc_status status = check(state, out, len);
+    if (status == LITEPQC_OK && functions[state->alg].digest != 0) {
+        if (len <= state->digest_left) {
+            state->digest_left -= (uint8_t)len;
+        } else {
+            status = LITEPQC_ERR_LENGTH;
+        }
+    }
+    if (status == LITEPQC_OK && len > 0) {
+        status = disowned_on_failure(sponge_squeeze(state, out, len));
+        state->squeezing = 1;
+    }
+    if (status != LITEPQC_OK && out != NULL) {
+        litepqc_wipe(out, len);
+    }
+    return status;
+}
+
+litepqc_status litepqc_hash_wipe(litepqc_hash_state *state) {
+    if (state == NULL) {
+        return LITEPQC_ERR_ARGUMENT;
+    }
+    /* A shared sponge that has moved on holds another stream's state, and none of this one's. */
+    litepqc_status status = check(state, NULL, 0) == LITEPQC_OK ? sponge_wipe(state) : LITEPQC_OK;
+    state->alg = 0;
+    return status;
+}
+
+litepqc_status litepqc_hash(litepqc_hash_alg alg, uint8_t *out, size_t out_len, const uint8_t *in,
+                            size_t in_len) {
+    litepqc_hash_state state;
+    litepqc_status status = litepqc_hash_init(&state, alg);
+    if (status == LITEPQC_OK) {
+        status = litepqc_hash_absorb(&state, in, in_len);
+    }
+    if (status == LITEPQC_OK) {
+        status = litepqc_hash_squeeze(&state, out, out_len);
+    }
+    litepqc_status wiped = litepqc_hash_wipe(&state);
+    if (status == LITEPQC_OK) {
+        status = wiped;
+    }
+    if (status != LITEPQC_OK && out != NULL) {
+        litepqc_wipe(out, out_len);
+    }
+    return status;
+}

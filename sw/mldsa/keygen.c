@@ -1,0 +1,110 @@
+/* Key generation (FIPS 204, Algorithms 1 and 6), and the checks that repeat it on a given key. */
+#include "message.h"
+#include "resident.h"
+
+/* From rho, s1 and s2 to pk, t0 and tr. */
+LPQ_INLINE void derive(steps *s, const mldsa_params *p, uint8_t *pk, uint8_t *t0, uint8_t *tr) {
+    steps_derive_public(s, t0);
+    steps_store_seed(s, SEED_RHO, pk, MLDSA_RHO_BYTES);
+    steps_hash_init(s);
+    steps_hash_seed(s, SEED_RHO, MLDSA_RHO_BYTES);
+    steps_emit_t1(s, pk + MLDSA_RHO_BYTES);
+    steps_squeeze_bytes(s, tr, p->tr_bytes);
+}
+
+static litepqc_status generate(const mldsa_params *p, uint8_t *pk, uint8_t *sk,
+                               const uint8_t *seed) {
+    steps s;
+    begin_fresh(&s, p);
+    steps_hash_init(&s);
+    steps_hash_bytes(&s, seed, MLDSA_SEED_BYTES);
+    if (!p->round3) {
+        steps_hash_u16(&s, (uint16_t)(p->l << 8 | p->k));
+    }
+    steps_squeeze_seed(&s, SEED_RHO, MLDSA_RHO_BYTES);
+    steps_squeeze_seed(&s, SEED_RHO_PRIME, MLDSA_RHO_PRIME_BYTES);
+    steps_squeeze_bytes(&s, sk + MLDSA_SK_KEY, MLDSA_KEY_BYTES);
+    steps_expand_secrets(&s, sk + p->sk_secrets);
+    steps_store_seed(&s, SEED_RHO, sk, MLDSA_RHO_BYTES);
+    derive(&s, p, pk, sk + p->sk_t0, sk + MLDSA_SK_TR);
+    return steps_finish(&s, WIPE_ALL);
+}
+
+static litepqc_status generate_at_random(const mldsa_params *p, uint8_t *pk, uint8_t *sk) {
+    uint8_t seed[MLDSA_SEED_BYTES];
+    litepqc_status status =
+        randombytes(seed, sizeof seed) == 0 ? generate(p, pk, sk, seed) : LITEPQC_ERR_RANDOM;
+    litepqc_wipe(seed, sizeof seed);
+    return status;
+}
+
+static litepqc_status pair_check(const mldsa_params *p, const uint8_t *pk, size_t pk_len,
+                                 const uint8_t *sk, size_t sk_len) {
+    if (p == NULL) {
+        return LITEPQC_ERR_ARGUMENT;
+    }
+    litepqc_status status = buffer_check(pk, pk_len, p->pk_bytes);
+    return status == LITEPQC_OK ? buffer_check(sk, sk_len, p->sk_bytes) : status;
+}
+
+litepqc_status mldsa_keygen(mldsa_alg alg, uint8_t *pk, size_t pk_len, uint8_t *sk, size_t sk_len,
+                            const uint8_t *seed) {
+    const mldsa_params *p = mldsa_params_of(alg);
+    litepqc_status status = pair_check(p, pk, pk_len, sk, sk_len);
+    if (status == LITEPQC_OK) {
+        status = seed != NULL ? generate(p, pk, sk, seed) : generate_at_random(p, pk, sk);
+    }
+    return cleared_on_failure(cleared_on_failure(status, pk, pk_len), sk, sk_len);
+}
+
+static litepqc_status key_verdict(uint32_t difference) {
+    return lpq_declassified(PUBLIC_KEY_VALIDITY, difference != 0) ? LITEPQC_ERR_KEY : LITEPQC_OK;
+}
+
+static litepqc_status rederive(const mldsa_params *p, uint8_t *pk, const uint8_t *sk) {
+    _Alignas(4) uint8_t t0[MLDSA_MAX_K * MLDSA_POLY_BYTES(MLDSA_T0_BITS)];
+    _Alignas(4) uint8_t tr[MLDSA_MAX_TR_BYTES];
+    size_t t0_bytes = (size_t)p->sk_bytes - p->sk_t0;
+    steps s;
+    begin_fresh(&s, p);
+    steps_load_seed(&s, SEED_RHO, sk, MLDSA_RHO_BYTES);
+    steps_import_secrets(&s, sk + p->sk_secrets);
+    derive(&s, p, pk, t0, tr);
+    litepqc_status status = steps_finish(&s, WIPE_ALL);
+    if (status == LITEPQC_OK) {
+        status = key_verdict(lpq_differ(t0, sk + p->sk_t0, t0_bytes) |
+                             lpq_differ(tr, sk + MLDSA_SK_TR, p->tr_bytes));
+    }
+    litepqc_wipe(t0, t0_bytes);
+    return status;
+}
+
+/* Not inlined, so that only this path pays for the buffer on the stack. */
+__attribute__((noinline)) static litepqc_status regenerate(const mldsa_params *p, uint8_t *pk,
+                                                           const uint8_t *sk, const uint8_t *seed) {
+    _Alignas(4) uint8_t expected[MLDSA_MAX_PRIVATE_KEY_BYTES];
+    litepqc_status status = generate(p, pk, expected, seed);
+    if (status == LITEPQC_OK) {
+        status = key_verdict(lpq_differ(expected, sk, p->sk_bytes));
+    }
+    litepqc_wipe(expected, p->sk_bytes);
+    return status;
+}
+
+litepqc_status mldsa_public_key(mldsa_alg alg, uint8_t *pk, size_t pk_len, const uint8_t *sk,
+                                size_t sk_len) {
+    const mldsa_params *p = mldsa_params_of(alg);
+    litepqc_status status = pair_check(p, pk, pk_len, sk, sk_len);
+    return cleared_on_failure(status == LITEPQC_OK ? rederive(p, pk, sk) : status, pk, pk_len);
+}
+
+litepqc_status mldsa_check_private_key(mldsa_alg alg, const uint8_t *sk, size_t sk_len,
+                                       const uint8_t *seed) {
+    _Alignas(4) uint8_t pk[MLDSA_MAX_PUBLIC_KEY_BYTES];
+    const mldsa_params *p = mldsa_params_of(alg);
+    litepqc_status status = p ? buffer_check(sk, sk_len, p->sk_bytes) : LITEPQC_ERR_ARGUMENT;
+    if (status != LITEPQC_OK) {
+        return status;
+    }
+    return seed != NULL ? regenerate(p, pk, sk, seed) : rederive(p, pk, sk);
+}

@@ -1,0 +1,83 @@
+/* Handling secrets: word access, constant-time comparison, declassification, and the stack. */
+#ifndef LITEPQC_SECRET_H
+#define LITEPQC_SECRET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "litepqc/wipe.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bytes are read as little-endian words");
+
+/* A word that may overlay bytes. The core traps on one that is not aligned. */
+typedef uint32_t __attribute__((may_alias)) lpq_word;
+
+static inline bool lpq_aligned(const void *pointer) {
+    return (uintptr_t)pointer % sizeof(lpq_word) == 0;
+}
+
+#define LPQ_INLINE static inline __attribute__((always_inline))
+
+/* Every value that derives from a secret and may steer a branch or an address. */
+typedef enum {
+    PUBLIC_RHO,           /* Part of the public key. */
+    PUBLIC_T1,            /* The rest of the public key. */
+    PUBLIC_ETA_REJECTION, /* Whether ExpandS keeps a nibble; says nothing of the kept ones. */
+    PUBLIC_KEY_VALIDITY,  /* Whether a private key is in range and consistent. */
+    PUBLIC_CHALLENGE,     /* c~, of rejected attempts too: a hash of mu and w1. */
+    PUBLIC_FAILED_CHECK,  /* That a norm check failed, and on which polynomial. */
+    PUBLIC_HINT_COUNT,    /* The number of hints in an attempt. */
+    PUBLIC_RESPONSE,      /* z and the hints of the accepted attempt: the signature. */
+} lpq_public;
+
+#ifdef LITEPQC_VALGRIND
+#include <valgrind/memcheck.h>
+#endif
+
+/* Compiles to nothing, except in the taint run, where it clears the taint. */
+static inline void lpq_declassify(lpq_public why, const void *value, size_t len) {
+    (void)why;
+#ifdef LITEPQC_VALGRIND
+    (void)VALGRIND_MAKE_MEM_DEFINED(value, len);
+#else
+    (void)value;
+    (void)len;
+#endif
+}
+
+static inline uint32_t lpq_declassified(lpq_public why, uint32_t value) {
+    lpq_declassify(why, &value, sizeof value);
+    return value;
+}
+
+/* Hides a value's range from the compiler, which could otherwise turn a mask into a branch. */
+LPQ_INLINE int32_t lpq_opaque(int32_t value) {
+    __asm__("" : "+r"(value));
+    return value;
+}
+
+/* All ones if value is negative, otherwise 0. */
+LPQ_INLINE int32_t lpq_negative(int32_t value) {
+    return lpq_opaque(value >> 31);
+}
+
+/* Non-zero if the buffers differ, in a time that depends on len and their alignment alone. */
+static inline uint32_t lpq_differ(const uint8_t *a, const uint8_t *b, size_t len) {
+    uint32_t difference = 0;
+    size_t i = 0;
+    if (lpq_aligned(a) && lpq_aligned(b)) {
+        for (; i + 4 <= len; i += 4) {
+            difference |= *(const lpq_word *)(a + i) ^ *(const lpq_word *)(b + i);
+        }
+    }
+    for (; i < len; i++) {
+        difference |= a[i] ^ b[i];
+    }
+    return difference;
+}
+
+/* Clears the stack below the caller, where finished calls may have spilled secrets. */
+void lpq_wipe_stack(void);
+
+#endif

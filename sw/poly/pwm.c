@@ -1,0 +1,82 @@
+/* Point-wise multiplication. Each product is under 36 q^2, which is 0.08q after division by R. */
+#include "field.h"
+#include "poly.h"
+
+#ifndef LITEPQC_OFFLOAD_PWM
+
+/* The engine's inverse NTT takes [0, q) and no factor. */
+LPQ_INLINE int32_t finished(int32_t sum) {
+#ifdef LITEPQC_OFFLOAD_NTT
+    return fq_canonical(fq_mul(sum, FQ_R2));
+#else
+    return sum;
+#endif
+}
+
+#if XPQC_HAS_MUL
+
+/* x = a b / R for the eight coefficients of one cache line. */
+LPQ_INLINE void multiply_line(int32_t x[8], const int32_t *a, const int32_t *b) {
+    int32_t y[8];
+#pragma GCC unroll 8
+    for (int j = 0; j < 8; j++) {
+        x[j] = a[j];
+        y[j] = b[j];
+    }
+    fq_fence(x);
+    fq_fence(y);
+#pragma GCC unroll 4
+    for (int j = 0; j < 8; j += 2) {
+        fq_mul2(&x[j], y[j], &x[j + 1], y[j + 1]);
+    }
+}
+
+void lpq_pwm(poly *out, const poly *a, const poly *b, unsigned count) {
+    for (int i = 0; i < MLDSA_N; i += 8) {
+        int32_t sum[8];
+        multiply_line(sum, &a->c[i], &b->c[i]);
+        for (unsigned n = 1; n < count; n++) {
+            int32_t x[8];
+            multiply_line(x, &a[n].c[i], &b[n].c[i]);
+#pragma GCC unroll 8
+            for (int j = 0; j < 8; j++) {
+                sum[j] += x[j];
+            }
+        }
+#pragma GCC unroll 8
+        for (int j = 0; j < 8; j++) {
+            sum[j] = finished(sum[j]);
+        }
+        fq_fence(sum);
+#pragma GCC unroll 8
+        for (int j = 0; j < 8; j++) {
+            out->c[i + j] = sum[j];
+        }
+    }
+}
+
+#else
+
+/* Sums in 64 bits and reduces once. A row of A is under q, so the sum is under 7 * 6 + 36 q^2. */
+void lpq_pwm(poly *out, const poly *a, const poly *b, unsigned count) {
+    for (int i = 0; i < MLDSA_N; i += 4) {
+        int64_t sum[4];
+#pragma GCC unroll 4
+        for (int j = 0; j < 4; j++) {
+            sum[j] = (int64_t)a->c[i + j] * b->c[i + j];
+        }
+        for (unsigned n = 1; n < count; n++) {
+#pragma GCC unroll 4
+            for (int j = 0; j < 4; j++) {
+                sum[j] += (int64_t)a[n].c[i + j] * b[n].c[i + j];
+            }
+        }
+#pragma GCC unroll 4
+        for (int j = 0; j < 4; j++) {
+            out->c[i + j] = finished(fq_reduce(sum[j]));
+        }
+    }
+}
+
+#endif
+#endif

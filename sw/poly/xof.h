@@ -1,0 +1,44 @@
+/* The SHAKE output that the samplers read: from memory, from the CFU, or from the engine. */
+#ifndef LITEPQC_XOF_H
+#define LITEPQC_XOF_H
+
+#include "keccak.h"
+#include "secret.h"
+
+#if XPQC_HAS_KECCAK && !defined(LITEPQC_OFFLOAD_SHAKE)
+#define XOF_IN_CFU 1
+#else
+#define XOF_IN_CFU 0
+#endif
+/* Whether xof_bits exists. */
+#define XOF_HAS_BITS (XOF_IN_CFU && XPQC_HAS_SAMPLE)
+
+#define XOF_NO_NONCE 0x10000u
+
+typedef struct {
+    litepqc_hash_state hash;
+    litepqc_status status; /* The first error. */
+} xof;
+
+/* Starts SHAKE128 or SHAKE256, for the scheme's own hashing as well. */
+void lpq_xof_init(xof *x, litepqc_hash_alg alg);
+void lpq_xof_absorb(xof *x, const uint8_t *in, size_t len);
+void lpq_xof_squeeze(xof *x, uint8_t *out, size_t len);
+/* Erases the sponge, wherever it is. */
+void lpq_xof_wipe(xof *x);
+
+/* Starts the function on seed || nonce. len is a multiple of 8, up to 64; the nonce has two bytes,
+ * or is XOF_NO_NONCE. Read the output with either lpq_xof_block or xof_bits. */
+void lpq_xof_seed(xof *x, litepqc_hash_alg alg, const uint32_t *seed, size_t len, uint32_t nonce);
+/* The next block, which is valid until the next call. After an error it is zero, which every
+ * sampler accepts, so none loops for ever. */
+const uint32_t *lpq_xof_block(xof *x);
+
+#if XOF_HAS_BITS
+/* The next `count` bits, ANDed with mask. */
+LPQ_INLINE uint32_t xof_bits(uint32_t count, uint32_t mask) {
+    return xpqc_kbits(count, mask);
+}
+#endif
+
+#endif
