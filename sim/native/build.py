@@ -1,0 +1,91 @@
+"""Compiles the library with the host's GCC."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from litepqc import sw
+from litepqc.isa import engine_header, xpqc, xpqc_header
+from litepqc.sim import model
+from litepqc.soc import cache, tools
+
+#: Flags for `build`. A program built with them stops at the first finding.
+SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+_COMMON_FLAGS = ("-g", "-fPIC", "-Wall", "-Wextra")
+
+
+def build(
+    backend: str = "software",
+    *,
+    groups: Iterable[str] = xpqc.GROUPS,
+    units: Iterable[str] = sw.OFFLOAD_UNITS,
+    sources: Iterable[Path] = (),
+    includes: Iterable[Path] = (),
+    flags: Sequence[str] = (),
+    program_flags: Sequence[str] = (),
+    shared: bool = False,
+) -> Path:
+    """A program made of `sources` and the library, or a shared object if `shared` is set.
+
+    `groups` are the xpqc instructions that `ise` and `offload` use, through their C twins.
+    `flags` apply to everything, and `program_flags` to `sources` and the link alone. A program's
+    sources take precedence over a library file that defines the same symbols.
+    """
+    lib = sw.library(backend, units)
+    own = [path for path in lib.sources if path.suffix == ".c"]
+    folders = list(lib.include_dirs)
+    if backend in ("offload", "engine"):
+        own += [*model.SOURCES, model.NATIVE_PORT]
+        folders += [model.FOLDER, sw.ROOT / "engine"]
+    texts = lib.generated | {
+        "xpqc.h": xpqc_header.render(tuple(groups)),
+        "engine_regs.h": engine_header.render(),
+    }
+
+    def write_headers(folder: Path) -> None:
+        for name, text in texts.items():
+            (folder / name).write_text(text)
+
+    generated = cache.cached("headers", [s for item in texts.items() for s in item], write_headers)
+    options = [
+        *_COMMON_FLAGS,
+        *lib.flags,
+        *flags,
+        *(f"-D{name}" for name in lib.defines),
+        *(f"-I{folder}" for folder in (generated, *folders)),
+    ]
+
+    def compile_library(folder: Path) -> None:
+        _gcc([*options, "-c", *own], folder, f"compiling the {backend} backend for the host")
+        objects = sorted(path.name for path in folder.glob("*.o"))
+        tools.run(["ar", "rcs", "library.a", *objects], cwd=folder, what="archiving the library")
+
+    key: list[cache.Input] = [tools.stamp("gcc"), *options, *own, *_headers(folders)]
+    archive = cache.cached("native", key, compile_library) / "library.a"
+
+    sources, includes = [p.resolve() for p in sources], [p.resolve() for p in includes]
+    arguments = [*(f"-I{folder}" for folder in includes), *options, *program_flags, *sources]
+    if shared:
+        arguments += [
+            "-shared",
+            "-Wl,-Bsymbolic,--whole-archive",
+            archive,
+            "-Wl,--no-whole-archive",
+        ]
+    else:
+        arguments.append(archive)
+    name = "liblitepqc.so" if shared else "program"
+
+    def link(folder: Path) -> None:
+        _gcc([*arguments, "-o", name], folder, "building for the host")
+
+    near = _headers([*includes, *{path.parent for path in sources}])
+    return cache.cached("native", [*map(str, arguments), *sources, *near], link) / name
+
+
+def _headers(folders: Iterable[Path]) -> list[Path]:
+    return sorted({path for folder in folders for path in cache.files(folder, "*.h")})
+
+
+def _gcc(arguments: Sequence[str | Path], folder: Path, what: str) -> None:
+    if warnings := tools.run(["gcc", *arguments], cwd=folder, what=what):
+        tools.progress.warning("%s", warnings.rstrip())
