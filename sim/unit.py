@@ -13,11 +13,12 @@ import weakref
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from litepqc.soc import cache, tools
-from litepqc.soc.errors import LitePQCError
 from litex.gen.fhdl.verilog import convert
 from migen import ClockDomain, Module, Record, Signal
 from migen.fhdl.tools import list_targets
+
+from litepqc.soc import cache, tools
+from litepqc.soc.errors import LitePQCError
 
 _GLUE = Path(__file__).with_suffix(".cpp")
 _COMPILE = ["g++", "-std=c++17", "-O1", "-fPIC", "-w"]

@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from litepqc.rtl.arith import MULTIPLIERS
+from litepqc.rtl.ntt import BUTTERFLIES, LANES
 from litepqc.soc.errors import ConfigError
 
 Value = bool | int | str
@@ -18,10 +20,10 @@ _SWITCH_WORDS |= {"false": False, "off": False, "no": False, "0": False}
 
 #: The values of every parameter that is not a switch.
 _CHOICES: dict[str, tuple[Value, ...]] = {
-    "lanes": (1, 2, 4, 8),
-    "ntt": ("iterative", "pipelined"),
-    "butterflies": (2, 4, 8, 16),
-    "multiplier": ("dsp", "shift-add", "shift-add-nocascade", "karatsuba", "logic"),
+    "lanes": LANES,
+    "ntt": tuple(BUTTERFLIES),
+    "butterflies": tuple(sorted({size for sizes in BUTTERFLIES.values() for size in sizes})),
+    "multiplier": tuple(MULTIPLIERS),
     "keccak_cores": (1, 2, 3),
 }
 
@@ -51,6 +53,9 @@ class Config:
             allowed = choices(name)
             if type(value) is not type(allowed[0]) or value not in allowed:
                 raise _bad_value(name, value)
+        if self.butterflies not in BUTTERFLIES[self.ntt]:
+            sizes = " or ".join(map(str, BUTTERFLIES[self.ntt]))
+            raise ConfigError(f"ntt={self.ntt} needs butterflies={sizes}, not {self.butterflies}")
 
     def parameters(self) -> dict[str, Value]:
         return dataclasses.asdict(self)

@@ -1,8 +1,9 @@
 """Modular addition and subtraction."""
 
+from migen import Mux, Signal
+
 from litepqc.isa.ring import COEFF_BITS, Q
 from litepqc.rtl.arith.pipeline import Pipeline, Value
-from migen import Mux, Signal
 
 #: The width of a two's complement value in [-Q, Q).
 SIGNED_BITS = COEFF_BITS + 1

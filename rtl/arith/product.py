@@ -3,9 +3,10 @@
 Each registers its operands before multiplying, and p comes from registers.
 """
 
+from migen import C, Cat, Mux, Signal
+
 from litepqc.isa.ring import COEFF_BITS
 from litepqc.rtl.arith.pipeline import Pipeline
-from migen import C, Cat, Mux, Signal
 
 PRODUCT_BITS = 2 * COEFF_BITS
 _HALF = (COEFF_BITS + 1) // 2
@@ -23,7 +24,7 @@ class Product(Pipeline):
 
 
 class SplitProduct(Product):
-    """Two DSP blocks. The second adds the first one's upper bits, which reach it through the fabric.
+    """Two DSP blocks. The second adds the first one's upper bits, routed through the fabric.
 
     A DSP48's cascade can shift only by 17, so no tool can infer one from this split.
     """

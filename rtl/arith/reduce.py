@@ -4,11 +4,12 @@ Each reducer estimates a quotient k that is floor(x / Q) or one more. Then x - k
 so its low 24 bits are enough, and adding Q if it is negative finishes the job.
 """
 
+from migen import Array, C, Cat, Signal
+
 from litepqc.isa.ring import COEFF_BITS, Q
 from litepqc.rtl.arith.add import SIGNED_BITS, canonical
 from litepqc.rtl.arith.pipeline import Pipeline
 from litepqc.rtl.arith.product import PRODUCT_BITS
-from migen import Array, C, Cat, Signal
 
 #: 2^46 / Q = 2^23 + 8199.006...
 _RECIPROCAL_TAIL = 2**PRODUCT_BITS // Q - 2**COEFF_BITS

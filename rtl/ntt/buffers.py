@@ -8,12 +8,13 @@ column once, in either direction.
 
 from collections.abc import Sequence
 
+from litex.soc.interconnect.stream import Endpoint
+from migen import C, Cat, If, Mux, Signal
+
 from litepqc.isa.ring import COEFF_BITS, LOG_N
 from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.ntt.memory import MAX_ADDRESS_BITS, Ram, Wiper, words
 from litepqc.rtl.ntt.schedule import log2, mirror
-from litex.soc.interconnect.stream import Endpoint
-from migen import C, Cat, If, Mux, Signal
 
 #: A bit that is either known at build time or a signal.
 Bit = int | Value
@@ -101,6 +102,7 @@ class InputBuffer(_Buffer):
 
     `order` lists the position bits that count the words of such a row, then the rows.
     While `readable`, `reader.step` fetches a row, which is in `words` from the next cycle on.
+    `clear` puts zeros there instead.
     """
 
     def __init__(
@@ -128,11 +130,13 @@ class InputBuffer(_Buffer):
                 ram.write(enable, address, data)
 
         position: dict[int, Bit] = dict(zip(row_bits, self.reader.row, strict=True))
+        self.clear = Signal()
         fetched = [Signal(COEFF_BITS) for _ in self._banks]
         for number, ram in enumerate(self._banks):
             met = position | {b: position[mirror(b)] ^ (number >> mirror(b) & 1) for b in shown}
             address = Cat(*(met[bit] for bit in self._address_bits), *self.reader.slot)
             self.sync += If(self.reader.step, fetched[number].eq(ram.read(address)))
+        self.sync += If(self.clear, [register.eq(0) for register in fetched])
 
         row = Signal.like(self.reader.row)
         self.sync += If(self.reader.step, row.eq(self.reader.row))

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from migen import Cat
+
 from litepqc.isa.ring import N
 from litepqc.rtl.arith import ModAdd, ModSub, modmul
 from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.ntt.memory import Rom
 from litepqc.rtl.ntt.schedule import scale
-from migen import Cat
 
 
 class Butterfly(Pipeline):

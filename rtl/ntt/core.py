@@ -1,9 +1,10 @@
 """The interface that every NTT core has."""
 
+from litex.soc.interconnect import stream
+
 from litepqc.isa.ring import COEFF_BITS
 from litepqc.rtl.arith import Pipeline
 from litepqc.rtl.ntt.memory import Wiper
-from litex.soc.interconnect import stream
 
 
 class NttCore(Pipeline):

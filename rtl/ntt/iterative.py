@@ -1,5 +1,7 @@
 """An NTT that passes a polynomial eight times through one rank of butterflies."""
 
+from migen import Cat, CEInserter, If, Mux, Signal
+
 from litepqc.isa.ring import COEFF_BITS, LOG_N, N
 from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.ntt.buffers import InputBuffer, OutputBuffer, select
@@ -7,7 +9,6 @@ from litepqc.rtl.ntt.butterfly import Butterfly, Scaler
 from litepqc.rtl.ntt.core import NttCore
 from litepqc.rtl.ntt.memory import Ram, Rom, words
 from litepqc.rtl.ntt.schedule import log2, twiddle
-from migen import Cat, CEInserter, If, Mux, Signal
 
 _LAST = LOG_N - 1
 
@@ -109,13 +110,14 @@ class IterativeNtt(NttCore):
             for stage in range(LOG_N)
             for j0 in range(0, N // 2, butterflies)
         ]
-        twiddles = Rom(table, Cat(issue.row, issue.stage, issue.inverse))
+        twiddles = Rom(table, Cat(issue.row, issue.stage, issue.inverse), block=True)
         self.submodules += *rank, issue, front, back, twiddles
         self.comb += [
             issue.waiting.eq(front.readable),
             issue.waiting_inverse.eq(front.read_inverse),
             issue.released.eq(back.reader.done),
             front.reader.step.eq(issue.loading),
+            front.clear.eq(~issue.loading),
             Cat(*factors).eq(Cat(*twiddles.words)),
             back.writer.step.eq(late(issue.valid & (issue.stage == _LAST))),
             back.write_inverse.eq(late(issue.inverse)),
@@ -125,17 +127,19 @@ class IterativeNtt(NttCore):
         # they were written. Passes alternate between two pages.
         read_address = Cat(issue.row[1:], ~issue.stage[0], *issue.context)
         write_address = late(Cat(issue.row[:-1], issue.stage[0], *issue.context))
-        loading, odd = self.delay(issue.loading), self.delay(issue.row[0])
+        idle = [self.wire(issue.loading | (issue.row[0] != part), 1) for part in (0, 1)]
         for half in 0, 1:
             ram = Ram(width * COEFF_BITS, len(read_address), self._wiper)
             self.submodules += ram
             ram.write(late(issue.valid & (issue.row[-1] == half)), write_address, Cat(*results))
-            fetched = words(self.delay(ram.read(read_address)))
+            # Every source of an operand but one is a register held at zero, so they merge in an OR.
+            row, size = ram.read(read_address), butterflies * COEFF_BITS
+            even, odd = (
+                words(self.register(Mux(unused, 0, row[size * part : size * (part + 1)]), size))
+                for part, unused in enumerate(idle)
+            )
             for j in range(butterflies):
-                kept = Mux(odd, fetched[butterflies + j], fetched[j])
-                self.comb += operands[2 * j + half].eq(
-                    Mux(loading, front.words[2 * j + half], kept)
-                )
+                self.comb += operands[2 * j + half].eq(front.words[2 * j + half] | even[j] | odd[j])
 
         scaler = CEInserter()(Scaler(back.words, back.inverse, back.row, int, multiplier))
         self.submodules += scaler

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from migen import Cat, Memory, Module, Mux, Signal
+
 from litepqc.isa.ring import COEFF_BITS
 from litepqc.rtl.arith.pipeline import Pipeline, Value
-from migen import Cat, Memory, Module, Mux, Signal
 
 #: No memory is deeper than 2^MAX_ADDRESS_BITS, which bounds the time that wiping takes.
 MAX_ADDRESS_BITS = 7
@@ -59,11 +60,15 @@ class Ram(Module):
 
 
 class Rom(Pipeline):
-    """`words` is the row of coefficients that `address` chose a cycle ago."""
+    """`words` is the row of coefficients that `address` chose a cycle ago.
 
-    def __init__(self, rows: Sequence[Sequence[int]], address: Value) -> None:
+    `block` asks for block RAM: Yosys underestimates what a table costs in LUTs.
+    """
+
+    def __init__(self, rows: Sequence[Sequence[int]], address: Value, block: bool = False) -> None:
         packed = [sum(word << COEFF_BITS * i for i, word in enumerate(row)) for row in rows]
         memory = Memory(COEFF_BITS * len(rows[0]), len(rows), init=packed)
+        memory.attr = {("rom_style", "block")} if block else set()
         port = memory.get_port(async_read=True)
         self.specials += memory, port
         self.comb += port.adr.eq(address)

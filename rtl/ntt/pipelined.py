@@ -1,5 +1,7 @@
 """An NTT with butterflies for every stage: a multi-path delay commutator."""
 
+from migen import Cat, CEInserter, If, Mux, Signal
+
 from litepqc.isa.ring import COEFF_BITS, LOG_N, N, bit_reverse
 from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.ntt.buffers import InputBuffer, OutputBuffer
@@ -7,7 +9,6 @@ from litepqc.rtl.ntt.butterfly import Butterfly, Scaler
 from litepqc.rtl.ntt.core import NttCore
 from litepqc.rtl.ntt.memory import DelayLine, Rom
 from litepqc.rtl.ntt.schedule import log2, skew, twiddle
-from migen import Cat, CEInserter, If, Mux, Signal
 
 
 def _pairs(paths: int, bit: int) -> list[tuple[int, int]]:

@@ -5,6 +5,7 @@ import operator
 import random
 
 import pytest
+
 from litepqc.isa.ring import COEFF_BITS, Q
 from litepqc.rtl.arith import MULTIPLIERS, ModAdd, ModSub, modmul
 from litepqc.sim.unit import Unit
@@ -16,7 +17,8 @@ def check_stream(module, operation, pairs):
     """One pair a cycle, so that a value taken from the wrong stage shows."""
     unit = Unit(module, seed=1)
     results = []
-    for unit[module.a], unit[module.b] in pairs + [(0, 0)] * module.latency:
+    for a, b in pairs + [(0, 0)] * module.latency:
+        unit[module.a], unit[module.b] = a, b
         results.append(unit[module.r])
         unit.tick()
     for (a, b), result in zip(pairs, results[module.latency :], strict=True):
