@@ -8,7 +8,38 @@ from typing import Any
 
 from litex.build.generic_platform import GenericPlatform
 from litex.gen.fhdl.verilog import convert
-from migen import Module, Signal
+from migen import Cat, Module, Signal
+from migen.fhdl.visit import NodeTransformer
+
+#: One block for each signal. LiteX's default merges them into false combinational loops, which
+#: Verilator runs slowly or, since it takes their assignments as blocking, wrongly.
+STYLE = {"regular_comb": False}
+
+
+class _SplitConcatenations(NodeTransformer):
+    """In that style, LiteX would drive each signal of an assigned `Cat` once for each of them."""
+
+    def __init__(self) -> None:
+        self.wires: list[Any] = []
+
+    def visit_Assign(self, node: Any) -> Any:
+        if not isinstance(node.l, Cat):
+            return node
+        whole = Signal(len(node.l), name="concatenation")
+        self.wires.append(whole.eq(node.r))
+        parts, start = [], 0
+        for target in node.l.l:
+            parts.append(self.visit(target.eq(whole[start : start + len(target)])))
+            start += len(target)
+        return parts
+
+
+def fragment(module: Module) -> Any:
+    """The module's logic, ready to be converted in `STYLE`."""
+    logic = module.get_fragment()
+    splitter = _SplitConcatenations()
+    logic.comb = [*splitter.visit(logic.comb), *splitter.wires]
+    return logic
 
 
 def without_comments(text: str) -> str:
@@ -18,8 +49,7 @@ def without_comments(text: str) -> str:
 
 def write(module: Module, ports: Set[Signal], name: str, folder: Path) -> Any:
     """Writes `<name>.v` and its memory images, and returns the namespace of its signals."""
-    # One block for each signal: LiteX's default merges them into false combinational loops.
-    output = convert(module, set(ports), name, regular_comb=False)
+    output = convert(fragment(module), set(ports), name, **STYLE)
     (folder / f"{name}.v").write_text(without_comments(output.main_source))
     for filename, content in output.data_files.items():
         (folder / filename).write_text(content)

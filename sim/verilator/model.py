@@ -47,7 +47,7 @@ def compile_model(sources: Path, *, trace: bool = False) -> Path:
 
     The executable must run in its own folder, which holds the memory images.
     """
-    files = cache.files(sources, "*.v", "*.vh", "*.init")
+    files = cache.files(sources, "*.v", "*.vh")
     flags = [*_VERILATOR_FLAGS, *(["--trace-fst"] if trace else [])]
 
     def build(folder: Path) -> None:
@@ -57,7 +57,7 @@ def compile_model(sources: Path, *, trace: bool = False) -> Path:
         for path in files:
             # VexRiscv marks some signals public, which would keep it from being inlined.
             text = path.read_text().replace("/* verilator public */", "")
-            (folder if path.suffix == ".init" else work).joinpath(path.name).write_text(text)
+            (work / path.name).write_text(text)
         verilog = [_HERE / "bench.v", *(path.name for path in files if path.suffix == ".v")]
         tools.run(["verilator", *flags, "--Mdir", ".", *verilog], cwd=work, what="Verilator")
         _list_state(work)
@@ -66,7 +66,14 @@ def compile_model(sources: Path, *, trace: bool = False) -> Path:
 
     stamps = [tools.stamp("verilator"), tools.stamp("g++")]
     inputs = [*files, *_HARNESS, *flags, *_CXX_FLAGS, *_OPTIMISE, *stamps]
-    return cache.cached("model", inputs, build) / "model"
+    compiled = cache.cached("verilated", inputs, build)
+    images = cache.files(sources, "*.init")
+
+    def assemble(folder: Path) -> None:
+        for path in (compiled / "model", *images):
+            shutil.copy(path, folder)
+
+    return cache.cached("model", [compiled.name, *images], assemble) / "model"
 
 
 def _list_state(work: Path) -> None:

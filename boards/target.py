@@ -1,0 +1,118 @@
+"""The SoC on a board: clock, reset, serial pins, LEDs and the noise source."""
+
+import importlib
+from functools import reduce
+from operator import xor
+
+from litex.build.generic_platform import GenericPlatform, IOStandard, Misc, Pins, Subsignal
+from litex.gen import LiteXModule
+from litex.soc.cores.clock import ECP5PLL, S7PLL
+from litex.soc.cores.uart import RS232PHY
+from migen import ClockDomain, Instance, Signal
+from migen.genlib.cdc import MultiReg
+
+from litepqc.boards.catalog import PMOD_RX, PMOD_TX, Board
+from litepqc.boards.design import Design
+from litepqc.rtl.entropy import EntropySource
+from litepqc.soc.core import LitePQCSoC
+from litepqc.soc.errors import ConfigError
+
+# The UART tolerates about 2% in all, and the host's end needs some of that.
+_CLOCK_TOLERANCE = 0.005
+
+
+class ClockAndReset(LiteXModule):
+    """The system is in reset while the button is down or the PLL has no lock."""
+
+    def __init__(self, platform: GenericPlatform, board: Board, clock_hz: int) -> None:
+        self.rst = Signal()  # LiteX drives this from `ctrl_reset`.
+        self.cd_sys = ClockDomain("sys")
+        self.pll = pll = ECP5PLL() if board.family == "ecp5" else S7PLL(speedgrade=-1)
+        oscillator = platform.request(platform.default_clk_name)
+        pll.register_clkin(oscillator, 1e9 / platform.default_clk_period)
+        pll.create_clkout(self.cd_sys, clock_hz, margin=_CLOCK_TOLERANCE)
+        try:
+            pll.compute_config()
+        except ValueError:
+            raise ConfigError(f"{board.name}'s PLL cannot make {clock_hz} Hz") from None
+
+        button = platform.request(board.button, 0)
+        button.name_override = "reset_button"
+        self.comb += pll.reset.eq(self.rst | (~button if board.button_active_low else button))
+        platform.add_false_path_constraints(self.cd_sys.clk, pll.clkin)
+
+
+class RingOscillators(LiteXModule):
+    """The XOR of free-running rings of inverters, sampled by the system clock.
+
+    The lengths are coprime so that the rings do not lock to each other.
+    """
+
+    lengths = (3, 5, 7, 11)
+
+    def __init__(self, family: str) -> None:
+        self.noise = Signal()
+        keep = {("keep", "true"), ("dont_touch", "true")}
+        samples = []
+        for length in self.lengths:
+            nets = [Signal(name_override=f"ring{length}_{i}") for i in range(length)]
+            for source, sink in zip(nets, [*nets[1:], nets[0]], strict=True):
+                sink.attr |= keep | {("ALLOW_COMBINATORIAL_LOOPS", "true")}
+                if family == "ecp5":
+                    pins = {"i_A": source, "i_B": 0, "i_C": 0, "i_D": 0, "o_Z": sink}
+                    init = Instance.PreformattedParam("16'h5555")
+                    self.specials += Instance("LUT4", p_INIT=init, attr=keep, **pins)
+                else:
+                    init = Instance.PreformattedParam("2'b01")
+                    self.specials += Instance("LUT1", p_INIT=init, i_I0=source, o_O=sink, attr=keep)
+            samples.append(Signal())
+            self.specials += MultiReg(nets[0], samples[-1])
+        self.sync += self.noise.eq(reduce(xor, samples))
+
+
+class BoardSoC(LitePQCSoC):
+    def __init__(self, design: Design) -> None:
+        board = design.board
+        module = importlib.import_module(f"litex_boards.platforms.{board.platform}")
+        platform = module.Platform(toolchain=design.toolchain, **board.arguments)
+        phy = RS232PHY(_serial_pins(platform, board), design.clock_hz, design.baud)
+        entropy = EntropySource()
+        super().__init__(platform, design.clock_hz, design.config, design.memory, phy, entropy)
+
+        self.crg = ClockAndReset(platform, board, design.clock_hz)
+        self.rings = RingOscillators(board.family)
+        self.comb += entropy.noise.eq(self.rings.noise)
+        self.comb += [platform.request(name).eq(1) for name in board.tie_high]
+        self._add_leds(board, design.clock_hz)
+
+    def _add_leds(self, board: Board, clock_hz: int) -> None:
+        beat = Signal(clock_hz.bit_length())  # Wraps in one to two seconds.
+        self.sync += beat.eq(beat + 1)
+        chosen = self.system.leds.storage
+        states = {
+            "heartbeat": beat[-1],
+            "selftest": chosen[0],
+            "busy": chosen[1] | self.engine_busy,
+        }
+        for index, (name, state) in enumerate(states.items()):
+            if board.rgb_leds:
+                led = self.platform.request("rgb_led", index)
+                self.comb += [led.r.eq(1), led.b.eq(1)]
+                pin, level = led.g, ~state
+            else:
+                pin, level = self.platform.request("user_led", index), state
+            pin.name_override = f"led_{name}"
+            self.sync += pin.eq(level)
+
+
+def _serial_pins(platform: GenericPlatform, board: Board) -> object:
+    name = "serial"
+    if board.pmod is not None:
+        name = "pmod_serial"
+        tx = Subsignal("tx", Pins(f"{board.pmod}:{PMOD_TX}"))
+        # Pulled up, so that a missing adapter reads as an idle line.
+        rx = Subsignal("rx", Pins(f"{board.pmod}:{PMOD_RX}"), Misc("PULLUP=TRUE"))
+        platform.add_extension([(name, 0, tx, rx, IOStandard("LVCMOS33"))])
+    pads = platform.request(name)
+    pads.tx.name_override, pads.rx.name_override = "serial_tx", "serial_rx"
+    return pads
