@@ -1,1 +1,38 @@
-"""LitePQC: post-quantum signatures on a LiteX SoC."""
+"""LitePQC: post-quantum signatures on a LiteX SoC.
+
+The public names load on first use, so that importing a subpackage pulls in none of the host's.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from litepqc.connect import open_device
+    from litepqc.device import Device
+    from litepqc.keyfiles import read_private_key, read_public_key
+    from litepqc.keys import LoadedKey, PrivateKey, PublicKey
+    from litepqc.messages import Internal, Mu
+    from litepqc.soc.errors import LitePQCError
+
+__all__ = [
+    "Device",
+    "Internal",
+    "LitePQCError",
+    "LoadedKey",
+    "Mu",
+    "PrivateKey",
+    "PublicKey",
+    "open_device",
+    "read_private_key",
+    "read_public_key",
+]
+
+_MODULES = ("soc.errors", "keys", "messages", "keyfiles", "device", "connect")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for module in _MODULES:
+            if value := getattr(importlib.import_module(f"{__name__}.{module}"), name, None):
+                return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

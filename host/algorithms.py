@@ -79,6 +79,10 @@ class HashFunction:
     def extendable(self) -> bool:
         return self.name.startswith("SHAKE")
 
+    @property
+    def der_oid(self) -> bytes:
+        return bytes.fromhex("06096086480165030402") + bytes([self.code])
+
     def digest(self, chunks: Iterable[bytes]) -> bytes:
         """Hash on the host, in constant memory."""
         state = hashlib.new(self.hashlib_name)

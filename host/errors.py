@@ -12,7 +12,11 @@ class InvalidKeyError(InputError):
 
 
 class LinkError(LitePQCError):
-    """The device cannot be reached, or does not answer in time."""
+    """The device cannot be reached, or the link to it is too poor to use."""
+
+
+class NoAnswerError(LinkError):
+    """The deadline passed."""
 
 
 class DeviceError(LitePQCError):

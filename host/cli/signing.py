@@ -1,0 +1,155 @@
+"""`sign` and `verify`."""
+
+import argparse
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO
+
+from litepqc import files, messages
+from litepqc.algorithms import hash_function
+from litepqc.cli import options
+from litepqc.cli.keys import require_lasting_device
+from litepqc.cli.reporting import check_paths, cost, report, spell_cost
+from litepqc.errors import DeviceError, InputError
+from litepqc.progress import Progress
+
+if TYPE_CHECKING:
+    from litepqc.device import Device
+    from litepqc.keys import LoadedKey
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = subparsers.add_parser("sign", help="sign a file")
+    key = parser.add_mutually_exclusive_group(required=True)
+    key.add_argument("--key", metavar="FILE", help="the private key")
+    key.add_argument("--loaded", action="store_true", help="use the key that `load` left")
+    parser.add_argument("--out", default="-", metavar="FILE", help="default: standard output")
+    parser.add_argument("--deterministic", action="store_true", help="use no fresh randomness")
+    parser.add_argument(
+        "--check", action="store_true", help="have the device verify before it releases a signature"
+    )
+    _add_shared(parser)
+    parser.set_defaults(run=sign)
+
+    parser = subparsers.add_parser("verify", help="verify a file's signature")
+    parser.add_argument("--pub", required=True, metavar="FILE", help="a public key or certificate")
+    parser.add_argument("--sig", required=True, metavar="FILE", help="the signature")
+    _add_shared(parser)
+    parser.set_defaults(run=verify)
+
+
+def _add_shared(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--in",
+        dest="input",
+        required=True,
+        metavar="FILE",
+        help="the message (- for standard input)",
+    )
+    context = parser.add_mutually_exclusive_group()
+    context.add_argument("--context", type=os.fsencode, metavar="TEXT", help="up to 255 bytes")
+    context.add_argument(
+        "--context-hex", dest="context", type=options.hex_bytes(), metavar="HEX", help="the same"
+    )
+    parser.set_defaults(context=b"")
+    parser.add_argument(
+        "--prehash",
+        type=options.checked(hash_function),
+        metavar="NAME",
+        help="HashML-DSA with this function, such as SHA2-512",
+    )
+    parser.add_argument(
+        "--mu-on",
+        choices=("auto", "device", "host"),
+        default="auto",
+        help="where the message is hashed; the signature is the same "
+        f"(default: the device up to {messages.AUTO_DEVICE_BYTES >> 10} KiB, else the host)",
+    )
+    options.add_alg(parser, default=None)
+    options.add_json(parser)
+    options.add_device(parser)
+
+
+class _Counted:
+    """A file that shows how far it has been read."""
+
+    def __init__(self, file: BinaryIO, progress: Progress) -> None:
+        self._file, self._progress = file, progress
+
+    def read(self, size: int) -> bytes:
+        data = self._file.read(size)
+        self._progress.advance(len(data))
+        return data
+
+
+@contextlib.contextmanager
+def _message(label: str, path: str) -> Iterator[messages.Readable]:
+    total = os.path.getsize(path) if path != "-" and os.path.isfile(path) else None
+    with files.open_input(path) as file, Progress(label, total, "bytes read") as progress:
+        yield _Counted(file, progress)
+
+
+def _loaded_key(device: "Device", args: argparse.Namespace) -> "LoadedKey":
+    key = device.info().loaded
+    if key is None:
+        raise DeviceError("no key is loaded (a reset or zeroize erases it); run `litepqc load`")
+    if args.alg not in (None, key.alg):
+        raise InputError(f"the loaded key is for {key.alg}, but {args.alg} was asked for")
+    return key
+
+
+def sign(args: argparse.Namespace) -> int:
+    from litepqc import keyfiles
+
+    check_paths({"--key": args.key, "--in": args.input}, {"--out": args.out, "--json": args.json})
+    if args.out == "-" and sys.stdout.isatty():
+        raise InputError("a signature is binary; pass --out or redirect standard output")
+    private = None
+    if args.loaded:
+        require_lasting_device(args)
+    else:
+        private = keyfiles.read_private_key(args.key, args.alg)
+        messages.check_options(private.alg, args.context, args.prehash)
+    with _message("Signing", args.input) as message, options.open_device(args) as device:
+        key = private or _loaded_key(device, args)
+        signature = device.sign(
+            key,
+            message,
+            context=args.context,
+            prehash=args.prehash,
+            deterministic=args.deterministic,
+            mu_on=args.mu_on,
+            check=args.check,
+        )
+    files.write_atomic(args.out, signature.data)
+    attempts = f"{signature.attempts} attempt{'s' * (signature.attempts != 1)}"
+    report(
+        args,
+        f"Signed with {key.alg} in {spell_cost(args, signature.cycles)} ({attempts})",
+        {"alg": key.alg.name, **cost(args, signature.cycles), "attempts": signature.attempts},
+        is_result=False,
+    )
+    return 0
+
+
+def verify(args: argparse.Namespace) -> int:
+    from litepqc import keyfiles
+
+    check_paths({"--pub": args.pub, "--in": args.input, "--sig": args.sig}, {"--json": args.json})
+    key = keyfiles.read_public_key(args.pub, args.alg)
+    messages.check_options(key.alg, args.context, args.prehash)
+    with files.open_input(args.sig) as file:
+        signature = file.read(key.alg.signature_bytes + 1)
+    with _message("Verifying", args.input) as message, options.open_device(args) as device:
+        verdict = device.verify(
+            key, message, signature, context=args.context, prehash=args.prehash, mu_on=args.mu_on
+        )
+    if len(signature) != key.alg.signature_bytes:
+        text = f"Invalid signature: one of {key.alg} has {key.alg.signature_bytes:,} bytes"
+    else:
+        text = f"{'Valid' if verdict else 'Invalid'} signature ({key.alg})"
+    record = {"alg": key.alg.name, "valid": verdict.valid, **cost(args, verdict.cycles)}
+    report(args, text, record)
+    return 0 if verdict else 1

@@ -1,0 +1,38 @@
+"""`sim`."""
+
+import argparse
+import contextlib
+import sys
+
+from litepqc.cli import options
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "sim", help="keep a simulated device running, and print its terminal for --device"
+    )
+    parser.add_argument("--device", choices=("rtl", "spike"), default="rtl", help="default: rtl")
+    options.add_config(parser)
+    options.add_backend(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from litepqc import simulated
+    from litepqc.connect import SIMULATOR_TIMEOUT
+    from litepqc.device import Device
+    from litepqc.ports import SimulatorPort
+    from litepqc.protocol.link import Link
+    from litepqc.terminal import Terminal
+
+    firmware = simulated.build_signer(options.config(args), args.backend, args.units)
+    simulator = simulated.start(args.device, firmware)
+    device = Device(Link(SimulatorPort(simulator), SIMULATOR_TIMEOUT))
+    with device, Terminal(simulator) as terminal:
+        device.info()  # The path appears only once the signer has booted.
+        with contextlib.suppress(KeyboardInterrupt):
+            print(terminal.path, flush=True)
+            print(f"Pass --device {terminal.path}; Ctrl-C stops the device.", file=sys.stderr)
+            while True:
+                terminal.relay()
+    return 0

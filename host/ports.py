@@ -1,0 +1,133 @@
+"""The byte streams that a `Link` runs over."""
+
+import contextlib
+import errno
+import os
+import select
+from collections.abc import Iterator
+from typing import Protocol
+
+import serial
+
+from litepqc.errors import LinkError
+
+DEFAULT_BAUD = 115_200
+_READ_BYTES = 65536
+_BITS_PER_BYTE = 10
+_POLL_SECONDS = 0.01
+
+
+class Simulator(Protocol):
+    """A running model's UART."""
+
+    def fileno(self) -> int: ...
+    def write(self, data: bytes) -> None: ...
+    def read(self, max_bytes: int, timeout: float) -> bytes: ...
+    def close(self) -> None: ...
+
+
+class SimulatorPort:
+    """A simulator's pipes, which lose nothing and hold a whole frame."""
+
+    patience: float | None = None
+    seconds_per_byte = 0.0
+
+    def __init__(self, simulator: Simulator, name: str = "the simulator") -> None:
+        self.simulator = simulator
+        self.name = name
+
+    def exchange(self, outgoing: bytes, timeout: float) -> tuple[int, bytes]:
+        if outgoing:
+            self.simulator.write(outgoing)
+        return len(outgoing), self.simulator.read(_READ_BYTES, 0 if outgoing else timeout)
+
+    def close(self) -> None:
+        self.simulator.close()
+
+
+class SerialPort:
+    """A serial port, a pseudo-terminal or a pyserial URL, held exclusively.
+
+    A port that vanishes is opened again by the next request.
+    """
+
+    patience: float | None = 0.25
+
+    def __init__(self, name: str, baud: int = DEFAULT_BAUD) -> None:
+        self.name = name
+        self.baud = baud
+        #: False where bytes take no time and the rate is only nominal.
+        self.is_wire = "://" not in name and not os.path.realpath(name).startswith("/dev/pts/")
+        self.seconds_per_byte = 0.0
+        self._serial: serial.Serial | None = None
+        self._open()
+
+    def set_baud(self, baud: int) -> None:
+        """Change the rate, dropping whatever is still to be sent at the old one."""
+        with self._guard():
+            port = self._open()
+            port.reset_output_buffer()
+            port.baudrate = baud
+        self.baud = baud
+        self.seconds_per_byte = _BITS_PER_BYTE / baud if self.is_wire else 0.0
+
+    def _open(self) -> serial.Serial:
+        if self._serial is None:
+            try:
+                self._serial = serial.serial_for_url(
+                    self.name, self.baud, timeout=_POLL_SECONDS, exclusive=True
+                )
+            except (OSError, ValueError, OverflowError) as error:
+                raise LinkError(f"cannot open {self.name}: {_explain(error)}") from None
+            self.seconds_per_byte = _BITS_PER_BYTE / self.baud if self.is_wire else 0.0
+        return self._serial
+
+    @contextlib.contextmanager
+    def _guard(self) -> Iterator[None]:
+        try:
+            yield
+        except LinkError:
+            raise
+        except Exception as error:  # pyserial's handlers let termios's and their own errors out.
+            self.close()
+            raise LinkError(f"lost {self.name}: it was unplugged or closed") from error
+
+    def exchange(self, outgoing: bytes, timeout: float) -> tuple[int, bytes]:
+        with self._guard():
+            port = self._open()
+            if type(port) is not serial.Serial or os.name != "posix":
+                # These buffer their input, so a blocking write cannot hold up the device.
+                sent = port.write(outgoing[:256]) if outgoing else 0
+                if sent and not port.in_waiting:
+                    return sent, b""
+                received = port.read(1)
+                while received and port.in_waiting and len(received) < _READ_BYTES:
+                    received += port.read(port.in_waiting)
+                return sent or 0, received
+            # pyserial's write cannot report progress, and the device may be waiting to be read.
+            fd = port.fileno()
+            readable, writable, _ = select.select([fd], [fd] if outgoing else [], [], timeout)
+            sent, received = 0, b""
+            with contextlib.suppress(BlockingIOError):
+                if readable and not (received := os.read(fd, _READ_BYTES)):
+                    raise EOFError
+                if writable:
+                    sent = os.write(fd, outgoing)
+            return sent, received
+
+    def close(self) -> None:
+        if self._serial is not None:
+            with contextlib.suppress(OSError):
+                self._serial.close()
+            self._serial = None
+
+
+def _explain(error: Exception) -> str:
+    if "Could not configure port" in str(error):
+        return "it is not a serial port"
+    return {
+        errno.ENOENT: "no such port; a device is rtl, spike, a serial port or a pyserial URL",
+        errno.EACCES: "permission denied; join the port's group, usually dialout",
+        errno.EAGAIN: "another program is using it",
+        errno.EBUSY: "another program is using it",
+    }.get(getattr(error, "errno", None) or 0, str(error))

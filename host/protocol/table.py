@@ -1,0 +1,264 @@
+"""The protocol, stated once. `render` makes the C header and the manual's tables from it."""
+
+import enum
+import struct
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+VERSION = 1
+REQUEST_MAGIC = int.from_bytes(b"LQ", "little")
+RESPONSE_MAGIC = int.from_bytes(b"lq", "little")
+
+MAX_PAYLOAD = 16384
+MAX_MESSAGE = 8192
+MAX_DIGEST = 8192
+MIN_ENTROPY = 32
+
+LIMITS = {
+    "MAX_PAYLOAD": (MAX_PAYLOAD, "The payload of a frame."),
+    "MAX_MESSAGE": (MAX_MESSAGE, "The message in SIGN or VERIFY, and one piece of HASH."),
+    "MAX_DIGEST": (MAX_DIGEST, "The output of HASH."),
+    "MIN_ENTROPY": (MIN_ENTROPY, "The least that SEED accepts."),
+}
+
+
+class Code(enum.IntEnum):
+    """A number on the wire, with its meaning."""
+
+    doc: str
+
+    def __new__(cls, value: int, doc: str = "") -> Self:
+        member = int.__new__(cls, value)
+        member._value_ = value
+        member.doc = doc
+        return member
+
+    @classmethod
+    def describe(cls, value: int) -> str:
+        """The name in lower case, or the bare number if newer firmware has sent it."""
+        return next((code.name.lower() for code in cls if code == value), str(value))
+
+
+class Op(Code):
+    HELLO = 1, "Starts a session and describes the device."
+    PING = 2, "Does nothing. Its answer shows that every earlier frame has been dealt with."
+    SELFTEST = 3, "Runs every check, and describes the device."
+    ZEROIZE = 4, "Erases the loaded key, the generator's state and the library's workspace."
+    SEED = 5, "Mixes the host's entropy into the generator."
+    HASH = 6, "Hashes one piece of a message."
+    KEYGEN = 7, "Generates a key pair."
+    PUBLIC = 8, "Checks a private key and derives its public key."
+    LOAD = 9, "The same, and keeps the key in place of any earlier one."
+    SIGN = 10, "Checks the key, unless it is the loaded one, and signs."
+    VERIFY = 11, "Verifies. The signature is valid only if the status is OK."
+
+
+class Status(Code):
+    """The descriptions double as the host's error messages."""
+
+    OK = 0, "done"
+    BAD_SIGNATURE = 1, "the signature is wrong"
+    BAD_FRAME = 2, "the request's checksum is wrong"
+    VERSION = 3, "the device speaks another version of the protocol"
+    TOO_LARGE = 4, "the request is larger than the device allows"
+    NO_SESSION = 5, "the device was reset, or another program has started a session"
+    UNKNOWN_OP = 6, "the device does not know this request"
+    MALFORMED = 7, "the request is too short, or has an unknown algorithm, format or flag"
+    LENGTH = 8, "a key, seed, digest or mu has the wrong length"
+    CONTEXT = 9, "the context is over 255 bytes, or this kind of message takes none"
+    BAD_KEY = 10, "the private key is inconsistent: s1 or s2 is out of range, or t0 or tr is wrong"
+    NO_KEY = 11, "that key is not loaded on the device"
+    NO_STREAM = 12, "the streamed message was interrupted"
+    NO_ENTROPY = 13, "the device has no entropy"
+    ATTEMPTS = 14, "signing reached its limit of attempts"
+    HARDWARE = 15, "the engine is absent, timed out or reported an error"
+    FAULT = 16, "the signature failed the device's own verification and was withheld"
+    SELFTEST = 17, "the device failed its self-test and refuses to work"
+
+
+class Format(Code):
+    """What the message of SIGN or VERIFY holds."""
+
+    PURE = 0, "The message itself."
+    PREHASH = 1, "Its digest, for HashML-DSA."
+    INTERNAL = 2, "M', for the standard's internal interface."
+    MU = 3, "The 64 bytes of mu."
+
+
+class Form(Code):
+    """What the key of PUBLIC, LOAD or SIGN holds."""
+
+    SEED = 1, "The 32-byte seed."
+    EXPANDED = 2, "The standard's encoding of the private key."
+    LOADED = 3, "The loaded key's tr, as `info` gives it, so that no other key can stand in."
+
+
+class Hash(Code):
+    SHAKE128 = 1, "SHAKE-128"
+    SHAKE256 = 2, "SHAKE-256"
+    SHA3_256 = 3, "SHA3-256"
+    SHA3_512 = 4, "SHA3-512"
+
+
+class Flag(Code):
+    FIXED = 1, "KEYGEN, SIGN: use the request's `seed` or `rnd` instead of the generator."
+    EXPANDED = 2, "KEYGEN: return the expanded private key too."
+    CHECK = 4, "SIGN: verify the signature before releasing it."
+    LAST = 8, "HASH: this piece ends the message."
+
+
+class Check(Code):
+    """The parts of the self-test, one bit each."""
+
+    MULTIPLIER = 1, "the CPU's multiplier"
+    XPQC = 2, "the xpqc instructions"
+    DMA = 4, "the engine's DMA and codec"
+    NTT = 8, "the engine's NTT unit"
+    PWM = 16, "the engine's point-wise unit"
+    HASH = 32, "the hash unit"
+    SIGNATURE = 64, "a whole key generation, signature and verification"
+    REJECTIONS = 128, "a signature that meets all four causes of rejection"
+
+
+class Backend(Code):
+    SOFTWARE = 1, "Plain RV32IM."
+    ISE = 2, "With the xpqc instructions."
+    OFFLOAD = 3, "With single units of the engine."
+    ENGINE = 4, "Polynomials stay in the engine."
+
+
+class Noise(Code):
+    """The state of the hardware noise source."""
+
+    HEALTHY = 0, "It passes its health tests."
+    ABSENT = 1, "The gateware has none."
+    FAILED = 2, "A health test has tripped; the source is no longer used."
+
+
+CODES: tuple[type[Code], ...] = (Op, Status, Format, Form, Hash, Flag, Check, Backend, Noise)
+
+
+class Field(NamedTuple):
+    name: str
+    size: int  # Up to 8 bytes an unsigned little-endian integer, above that a byte string.
+    doc: str
+
+    @property
+    def is_integer(self) -> bool:
+        return self.size <= 8
+
+
+@dataclass(frozen=True)
+class Record:
+    """Fields at fixed offsets, each integer aligned to its size."""
+
+    name: str
+    fields: tuple[Field, ...]
+
+    @property
+    def _format(self) -> str:
+        integers = {1: "B", 2: "H", 4: "I", 8: "Q"}
+        return "<" + "".join(integers.get(f.size, f"{f.size}s") for f in self.fields)
+
+    @property
+    def size(self) -> int:
+        return sum(field.size for field in self.fields)
+
+    def pack(self, **values: int | bytes) -> bytes:
+        """Fields that are not named are zero."""
+        ordered = [values.pop(f.name, 0 if f.is_integer else b"") for f in self.fields]
+        if values:
+            raise TypeError(f"{self.name} has no field {next(iter(values))}")
+        return struct.pack(self._format, *ordered)
+
+    def unpack(self, data: bytes) -> dict[str, Any]:
+        names = (field.name for field in self.fields)
+        return dict(zip(names, struct.unpack_from(self._format, data), strict=True))
+
+
+def _record(name: str, *fields: tuple[str, int, str]) -> Record:
+    return Record(name, tuple(Field(*field) for field in fields))
+
+
+_ALG = ("alg", 1, "1 to 3: ML-DSA-44, -65, -87; 4 to 6: Dilithium2, 3, 5.")
+_FLAGS = ("flags", 1, "A sum of `flag` values.")
+_FORM = ("form", 1, "A `form`.")
+_FORMAT = ("format", 1, "A `format`.")
+_PREHASH = ("prehash", 1, "For PREHASH, the last arc of the hash function's OID.")
+_KEY_LENGTH = ("key_length", 4, "Bytes of key.")
+_CONTEXT_LENGTH = ("context_length", 4, "Bytes of context.")
+
+HEADER = _record(
+    "header",
+    ("magic", 2, "`LQ` in a request, `lq` in a response."),
+    ("version", 1, "The sender's version of the protocol."),
+    ("code", 1, "A request's `op` or a response's `status`."),
+    ("session", 4, "Drawn at random by the host for each HELLO; the response repeats it."),
+    ("sequence", 2, "New for each frame that the host sends; the response repeats it."),
+    ("length", 2, "Bytes of payload, without padding."),
+    ("crc", 4, "CRC-32 of the fields above."),
+)
+COST = _record(
+    "cost",
+    ("cycles", 8, "`mcycle` across the library call that the request is named after."),
+    ("attempts", 4, "Iterations of the signing loop."),
+    ("reserved", 4, "Zero."),
+)
+INFO = _record(
+    "info",
+    ("identity", 4, "The gateware's identity word; zero in a host build."),
+    ("algorithms", 4, "Bit n is set if the device has `alg` n."),
+    ("checks_run", 2, "The `check` bits that the latest self-test ran."),
+    ("checks_failed", 2, "Those that failed."),
+    ("backend", 1, "A `backend`."),
+    ("noise", 1, "A `noise` state."),
+    ("seeded", 1, "1 if the generator has entropy."),
+    ("loaded_alg", 1, "The loaded key's `alg`, or zero."),
+    ("loaded_tr", 64, "Its tr, the digest of its public key; round 3 fills half."),
+)
+HASH = _record(
+    "hash",
+    ("function", 1, "A `hash`."),
+    _FLAGS,
+    ("digest_length", 2, "Bytes of output, with LAST."),
+    ("index", 4, "The piece's number. Zero starts a message."),
+)
+KEYGEN = _record("keygen", _ALG, _FLAGS, ("seed", 32, "Used with FIXED."))
+KEY = _record("key", _ALG, _FORM, ("reserved", 2, "Zero."))
+SIGN = _record(
+    "sign",
+    _ALG,
+    _FORM,
+    _FORMAT,
+    _PREHASH,
+    ("flags", 4, _FLAGS[2]),
+    _KEY_LENGTH,
+    _CONTEXT_LENGTH,
+    ("rnd", 32, "Used with FIXED; zeros sign deterministically."),
+)
+VERIFY = _record(
+    "verify",
+    _ALG,
+    _FORMAT,
+    _PREHASH,
+    ("reserved", 1, "Zero."),
+    _KEY_LENGTH,
+    ("signature_length", 4, "Bytes of signature."),
+    _CONTEXT_LENGTH,
+)
+RECORDS = (HEADER, COST, INFO, HASH, KEYGEN, KEY, SIGN, VERIFY)
+
+#: What each request carries, and what follows `cost` in its answer.
+PAYLOADS = {
+    Op.HELLO: ("", "`info`"),
+    Op.PING: ("", ""),
+    Op.SELFTEST: ("", "`info`"),
+    Op.ZEROIZE: ("", ""),
+    Op.SEED: ("entropy", ""),
+    Op.HASH: ("`hash`, piece", "digest, with LAST"),
+    Op.KEYGEN: ("`keygen`", "seed, expanded key if asked for, public key"),
+    Op.PUBLIC: ("`key`, key", "public key"),
+    Op.LOAD: ("`key`, key", "public key"),
+    Op.SIGN: ("`sign`, key, context, message", "signature"),
+    Op.VERIFY: ("`verify`, public key, signature, context, message", ""),
+}

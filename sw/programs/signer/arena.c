@@ -1,0 +1,66 @@
+#include "arena.h"
+
+#include <stdint.h>
+
+#include "hal.h"
+#include "litepqc/mldsa.h"
+#include "protocol.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define GUARD_BYTES 8
+#else
+#define ASAN_POISON_MEMORY_REGION(start, length) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, length) ((void)0)
+#define GUARD_BYTES 0
+#endif
+
+/* SIGN needs the most. The last term covers the context, records, seed and alignment. */
+#define ARENA_BYTES                                                                                \
+    (WIRE_MAX_MESSAGE + MLDSA_MAX_PRIVATE_KEY_BYTES + MLDSA_MAX_PUBLIC_KEY_BYTES +                 \
+     MLDSA_MAX_SIGNATURE_BYTES + 517)
+
+#define STACK_SCRUB_BYTES 4608 /* Above the library's deepest call. */
+#define CACHE_BYTES 4096
+#define CACHE_LINE_BYTES 32
+
+static _Alignas(8) uint8_t arena[ARENA_BYTES];
+static size_t used;
+
+void *arena_take(size_t length) {
+    size_t room = (length + GUARD_BYTES + 7) & ~(size_t)7;
+    if (room > sizeof arena - used) {
+        hal_print("signer: out of memory\n");
+        hal_exit(1);
+    }
+    uint8_t *start = arena + used;
+    ASAN_POISON_MEMORY_REGION(start, sizeof arena - used);
+    ASAN_UNPOISON_MEMORY_REGION(start, length);
+    used += room;
+    return start;
+}
+
+void arena_release(void) {
+    ASAN_UNPOISON_MEMORY_REGION(arena, sizeof arena);
+    litepqc_wipe(arena, used);
+    used = 0;
+}
+
+static __attribute__((noinline)) void scrub_stack(void) {
+    uint32_t below[STACK_SCRUB_BYTES / sizeof(uint32_t)];
+    litepqc_wipe(below, sizeof below);
+}
+
+/* An invalidated line keeps its data, and wiping RAM does not reach it. Loading zeros does. */
+static void scrub_cache(void) {
+    const volatile uint8_t *zeros = arena;
+    hal_dcache_invalidate();
+    for (size_t i = 0; i < CACHE_BYTES; i += CACHE_LINE_BYTES)
+        (void)zeros[i];
+}
+
+void arena_scrub(void) {
+    arena_release();
+    scrub_stack();
+    scrub_cache();
+}

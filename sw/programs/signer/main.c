@@ -1,0 +1,139 @@
+/* The signer: tests itself, then answers the host's requests one at a time. */
+#include <stdbool.h>
+
+#include "arena.h"
+#include "call.h"
+#include "generator.h"
+#include "hal.h"
+#include "hashing.h"
+#include "link.h"
+#include "selftest.h"
+#include "signing.h"
+
+#ifdef __riscv
+#include "soc.h"
+#else
+#define LITEPQC_IDENTITY 0
+#endif
+
+#if defined(LITEPQC_BACKEND_ENGINE)
+#define BACKEND BACKEND_ENGINE
+#elif defined(LITEPQC_BACKEND_OFFLOAD)
+#define BACKEND BACKEND_OFFLOAD
+#elif defined(LITEPQC_BACKEND_ISE)
+#define BACKEND BACKEND_ISE
+#else
+#define BACKEND BACKEND_SOFTWARE
+#endif
+
+/* A simulator boots for every command, so its firmware leaves the longest checks to SELFTEST. */
+#ifndef SIGNER_BOOT_CHECKS
+#define SIGNER_BOOT_CHECKS SELFTEST_ALL
+#endif
+
+static uint32_t session; /* Zero from reset until the first HELLO. */
+static selftest_result health;
+
+static void test_self(unsigned checks) {
+    health = selftest_run(checks);
+    hal_led(HAL_LED_SELFTEST, health.failed == 0);
+}
+
+static enum wire_status describe(call *c) {
+    wire_info *info = call_answer(c, sizeof *info);
+    info->identity = LITEPQC_IDENTITY;
+    info->checks_run = health.run;
+    info->checks_failed = health.failed;
+    info->backend = BACKEND;
+    info->noise = (uint8_t)generator_noise();
+    info->seeded = generator_seeded();
+    signing_describe(info);
+    return STATUS_OK;
+}
+
+static enum wire_status serve_seed(call *c) {
+    if (c->left < WIRE_MIN_ENTROPY)
+        return STATUS_LENGTH;
+    call_start(c);
+    return call_stop(c, generator_seed(c->next, c->left));
+}
+
+/* Requests without a payload, which work whatever the self-test found. */
+static enum wire_status serve_control(const wire_header *header, call *c) {
+    if (c->left != 0)
+        return STATUS_MALFORMED;
+    switch (header->code) {
+    case OP_HELLO:
+        session = header->session;
+        return describe(c);
+    case OP_SELFTEST:
+        call_start(c);
+        test_self(SELFTEST_ALL);
+        call_stop(c, LITEPQC_OK);
+        return describe(c);
+    case OP_ZEROIZE:
+        generator_zeroize();
+        call_start(c);
+        return call_stop(c, signing_zeroize());
+    default:
+        return STATUS_OK;
+    }
+}
+
+static enum wire_status serve(const wire_header *header, call *c) {
+    static enum wire_status (*const handlers[])(call *) = {
+        [OP_SEED] = serve_seed,     [OP_HASH] = serve_hash, [OP_KEYGEN] = serve_keygen,
+        [OP_PUBLIC] = serve_public, [OP_LOAD] = serve_load, [OP_SIGN] = serve_sign,
+        [OP_VERIFY] = serve_verify,
+    };
+    uint8_t op = header->code;
+    if (header->session == 0 || (op != OP_HELLO && header->session != session))
+        return STATUS_NO_SESSION;
+    if (op != OP_HASH && op != OP_PING)
+        hashing_abandon();
+    if (op == OP_HELLO || op == OP_PING || op == OP_SELFTEST || op == OP_ZEROIZE)
+        return serve_control(header, c);
+    if (op >= sizeof handlers / sizeof *handlers || handlers[op] == NULL)
+        return STATUS_UNKNOWN_OP;
+    return health.failed ? STATUS_SELFTEST : handlers[op](c);
+}
+
+/* Not inlined, so that its frame lies in the part of the stack that is scrubbed afterwards. */
+static __attribute__((noinline)) void answer(const wire_header *header) {
+    call c = {.left = header->length};
+    enum wire_status status = STATUS_VERSION;
+    if (header->version == WIRE_VERSION)
+        status = header->length > WIRE_MAX_PAYLOAD ? STATUS_TOO_LARGE : STATUS_OK;
+    if (status == STATUS_OK) {
+        uint8_t *payload = arena_take(link_padded(header->length));
+        c.next = payload;
+        status = link_read_payload(header, payload);
+    }
+    if (status == STATUS_OK)
+        status = serve(header, &c);
+
+    if (status == STATUS_OK && c.answer != NULL) {
+        *c.answer = c.cost;
+        link_answer(header, status, c.answer, c.answer_length);
+    } else {
+        link_answer(header, status, &c.cost, sizeof c.cost);
+    }
+}
+
+int main(void) {
+    /* A reset clears neither the stack nor the engine, and may have cut an operation short. */
+    signing_zeroize();
+    test_self(SIGNER_BOOT_CHECKS);
+    arena_scrub();
+    for (;;) {
+        wire_header header;
+        link_read_header(&header);
+        hal_led(HAL_LED_BUSY, true);
+        answer(&header);
+        if (header.code != OP_PING || header.length != 0)
+            arena_scrub();
+        else
+            arena_release();
+        hal_led(HAL_LED_BUSY, false);
+    }
+}

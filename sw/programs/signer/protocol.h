@@ -1,0 +1,178 @@
+/* Generated from host/protocol/table.py by `python -m litepqc.protocol.render`.
+ * docs/protocol.md describes every name. */
+#ifndef SIGNER_PROTOCOL_H
+#define SIGNER_PROTOCOL_H
+
+#include <stdint.h>
+
+#define WIRE_VERSION 1
+#define WIRE_REQUEST_MAGIC 0x514c
+#define WIRE_RESPONSE_MAGIC 0x716c
+#define WIRE_MAX_PAYLOAD 16384
+#define WIRE_MAX_MESSAGE 8192
+#define WIRE_MAX_DIGEST 8192
+#define WIRE_MIN_ENTROPY 32
+
+enum wire_op {
+    OP_HELLO = 1,
+    OP_PING = 2,
+    OP_SELFTEST = 3,
+    OP_ZEROIZE = 4,
+    OP_SEED = 5,
+    OP_HASH = 6,
+    OP_KEYGEN = 7,
+    OP_PUBLIC = 8,
+    OP_LOAD = 9,
+    OP_SIGN = 10,
+    OP_VERIFY = 11,
+};
+
+enum wire_status {
+    STATUS_OK = 0,
+    STATUS_BAD_SIGNATURE = 1,
+    STATUS_BAD_FRAME = 2,
+    STATUS_VERSION = 3,
+    STATUS_TOO_LARGE = 4,
+    STATUS_NO_SESSION = 5,
+    STATUS_UNKNOWN_OP = 6,
+    STATUS_MALFORMED = 7,
+    STATUS_LENGTH = 8,
+    STATUS_CONTEXT = 9,
+    STATUS_BAD_KEY = 10,
+    STATUS_NO_KEY = 11,
+    STATUS_NO_STREAM = 12,
+    STATUS_NO_ENTROPY = 13,
+    STATUS_ATTEMPTS = 14,
+    STATUS_HARDWARE = 15,
+    STATUS_FAULT = 16,
+    STATUS_SELFTEST = 17,
+};
+
+enum wire_format {
+    FORMAT_PURE = 0,
+    FORMAT_PREHASH = 1,
+    FORMAT_INTERNAL = 2,
+    FORMAT_MU = 3,
+};
+
+enum wire_form {
+    FORM_SEED = 1,
+    FORM_EXPANDED = 2,
+    FORM_LOADED = 3,
+};
+
+enum wire_hash {
+    HASH_SHAKE128 = 1,
+    HASH_SHAKE256 = 2,
+    HASH_SHA3_256 = 3,
+    HASH_SHA3_512 = 4,
+};
+
+enum wire_flag {
+    FLAG_FIXED = 1,
+    FLAG_EXPANDED = 2,
+    FLAG_CHECK = 4,
+    FLAG_LAST = 8,
+};
+
+enum wire_check {
+    CHECK_MULTIPLIER = 1,
+    CHECK_XPQC = 2,
+    CHECK_DMA = 4,
+    CHECK_NTT = 8,
+    CHECK_PWM = 16,
+    CHECK_HASH = 32,
+    CHECK_SIGNATURE = 64,
+    CHECK_REJECTIONS = 128,
+};
+
+enum wire_backend {
+    BACKEND_SOFTWARE = 1,
+    BACKEND_ISE = 2,
+    BACKEND_OFFLOAD = 3,
+    BACKEND_ENGINE = 4,
+};
+
+enum wire_noise {
+    NOISE_HEALTHY = 0,
+    NOISE_ABSENT = 1,
+    NOISE_FAILED = 2,
+};
+
+typedef struct {
+    uint16_t magic;
+    uint8_t version;
+    uint8_t code;
+    uint32_t session;
+    uint16_t sequence;
+    uint16_t length;
+    uint32_t crc;
+} wire_header;
+_Static_assert(sizeof(wire_header) == 16, "no padding");
+
+typedef struct {
+    uint64_t cycles;
+    uint32_t attempts;
+    uint32_t reserved;
+} wire_cost;
+_Static_assert(sizeof(wire_cost) == 16, "no padding");
+
+typedef struct {
+    uint32_t identity;
+    uint32_t algorithms;
+    uint16_t checks_run;
+    uint16_t checks_failed;
+    uint8_t backend;
+    uint8_t noise;
+    uint8_t seeded;
+    uint8_t loaded_alg;
+    uint8_t loaded_tr[64];
+} wire_info;
+_Static_assert(sizeof(wire_info) == 80, "no padding");
+
+typedef struct {
+    uint8_t function;
+    uint8_t flags;
+    uint16_t digest_length;
+    uint32_t index;
+} wire_hash;
+_Static_assert(sizeof(wire_hash) == 8, "no padding");
+
+typedef struct {
+    uint8_t alg;
+    uint8_t flags;
+    uint8_t seed[32];
+} wire_keygen;
+_Static_assert(sizeof(wire_keygen) == 34, "no padding");
+
+typedef struct {
+    uint8_t alg;
+    uint8_t form;
+    uint16_t reserved;
+} wire_key;
+_Static_assert(sizeof(wire_key) == 4, "no padding");
+
+typedef struct {
+    uint8_t alg;
+    uint8_t form;
+    uint8_t format;
+    uint8_t prehash;
+    uint32_t flags;
+    uint32_t key_length;
+    uint32_t context_length;
+    uint8_t rnd[32];
+} wire_sign;
+_Static_assert(sizeof(wire_sign) == 48, "no padding");
+
+typedef struct {
+    uint8_t alg;
+    uint8_t format;
+    uint8_t prehash;
+    uint8_t reserved;
+    uint32_t key_length;
+    uint32_t signature_length;
+    uint32_t context_length;
+} wire_verify;
+_Static_assert(sizeof(wire_verify) == 16, "no padding");
+
+#endif
