@@ -155,6 +155,7 @@ TAU = Field("tau", 24, 8, most=64)
 BOUND = Field("bound", 0, 20)
 BANKS = Field("banks", 8, len(BANK_SLOTS))
 WIPE_SLOTS = Field("slots", 16, 8, most=max(BANK_SLOTS))
+KEEP = Field("keep", 24, SEEDS)
 
 
 @dataclass(frozen=True)
@@ -191,9 +192,9 @@ _FRONT, _BOTH = (Unit.FRONT,), (Unit.HASH, Unit.PACK)
 _TABLE = (
     ("BEGIN",          0x01, _FRONT, (),
      "Clear `rejected`, `malformed` and the hint weight."),
-    ("ZEROIZE",        0x02, _FRONT, (BANKS, WIPE_SLOTS),
-     "Zero the first `slots` of each bank in the mask `banks`, the seeds, and every buffer, "
-     "pointer, parameter and flag. Each sponge is then as after INIT of SHAKE256."),
+    ("ZEROIZE",        0x02, _FRONT, (BANKS, WIPE_SLOTS, KEEP),
+     "Zero the first `slots` of each bank in the mask `banks`, the seeds outside the mask `keep`, "
+     "and every buffer, pointer, parameter and flag. Each sponge is as after INIT of SHAKE256."),
 
     ("SOURCE",         0x08, _HASH, (POINTER,),
      "Set the byte address that reads start from. Every read advances it."),
@@ -258,6 +259,7 @@ _TABLE = (
     ("USE_HINT",       0x32, _PWM, (D, C, A),    "d = UseHint(a mod 2, c)."),
     ("SET_ROUNDING",   0x33, _PWM, (ROUNDING, OMEGA), "Choose gamma2 and omega."),
     ("SET_BOUND",      0x34, _PWM, (BOUND,),     "Set the bound of the checks."),
+    ("ZERO",           0x36, _PWM, (D,),         "d = 0."),
     ("VERDICT",        0x35, _PWM, (),
      "Report in `rejected` whether a check has failed since the last VERDICT, and start afresh."),
 )

@@ -1,0 +1,60 @@
+"""Commands as the gateware sees them, decoded from the table in litepqc.isa.engine."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+from operator import or_
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import C, Case, Signal
+from migen.fhdl.structure import _Value
+
+from litepqc.isa.engine import COMMANDS, CORE, OPCODE, Command, Field, Unit
+from litepqc.rtl.engine.streams import endpoint
+
+COMMAND_LAYOUT = (("data", 32), ("opcode", OPCODE.width), ("core", CORE.width))
+
+
+def any_of(terms: Iterable[_Value]) -> _Value:
+    return reduce(or_, terms, C(0))
+
+
+def operand(command: stream.Endpoint, field: Field) -> _Value:
+    """The bits that a valid operand can have set."""
+    width = field.width if field.most is None else field.most.bit_length()
+    return command.data[field.lsb : field.lsb + width]
+
+
+def lookup(module: LiteXModule, index: _Value, values: dict[int, int], width: int) -> Signal:
+    """A combinational table; 0 where `values` has no entry."""
+    result = Signal(width, name="lookup")
+    cases = {key: result.eq(value) for key, value in values.items() if value}
+    module.comb += Case(index, cases) if cases else result.eq(0)
+    return result
+
+
+class CommandUnit(LiteXModule):
+    """A unit that takes commands in order on `command`, and pulses `done` once for each.
+
+    When `done` rises, the command has read its slots, and every later read sees what it wrote.
+    """
+
+    def __init__(self, unit: Unit) -> None:
+        self.command = endpoint(COMMAND_LAYOUT, f"{unit.value}_command")
+        self.done = Signal(name=f"{unit.value}_done")
+        self.commands = [command for command in COMMANDS.values() if unit in command.units]
+
+    def decode(self, value: Callable[[Command], int], width: int = 1) -> Signal:
+        """`value` of the offered command, from as few opcode bits as tell this unit's apart."""
+        opcodes = [command.opcode for command in self.commands]
+        bits = next(
+            bits
+            for bits in range(1, OPCODE.width + 1)
+            if len({opcode % 2**bits for opcode in opcodes}) == len(opcodes)
+        )
+        values = {command.opcode % 2**bits: int(value(command)) for command in self.commands}
+        return lookup(self, self.command.opcode[:bits], values, width)
+
+    def is_one_of(self, *names: str) -> Signal:
+        chosen = [COMMANDS[name] for name in names]
+        return self.decode(lambda command: command in chosen)

@@ -1,0 +1,139 @@
+"""From bytes to coefficients: the one datapath behind both unpacking and rejection sampling."""
+
+from litex.gen import LiteXModule
+from migen import C, Case, Cat, If, Mux, Replicate, Signal
+from migen.fhdl.structure import _Value
+
+from litepqc.isa.engine_formats import DROPPED_BITS, FORMATS, SAMPLERS, Coding, Format
+from litepqc.isa.ring import COEFF_BITS, N, Q
+from litepqc.rtl.engine.commands import any_of, lookup
+from litepqc.rtl.engine.streams import endpoint
+
+# The packed formats, in their own numbering, then those that only a sampler uses.
+DECODED_FORMATS = tuple(dict.fromkeys([*FORMATS, *(sampler.format for sampler in SAMPLERS)]))
+_NEGATED = (Coding.CENTRED, Coding.LOW, Coding.MOD5)
+_SIGNED_BITS = COEFF_BITS + 1
+
+
+class Decoder(LiteXModule):
+    """Decodes one polynomial from the 64-bit words on `sink`, two fields a cycle, into pairs.
+
+    `format` and `sampling` are held while `enable` is; dropping `enable` restarts it. When
+    `sampling`, fields above the limit are skipped, and otherwise they raise `malformed`.
+    Latency: 7 cycles. Everything stalls while `source.ready` is low.
+    """
+
+    def __init__(self) -> None:
+        self.sink = endpoint([("data", 64)], "decoder_sink")
+        self.source = endpoint([("data", 2 * COEFF_BITS)], "decoder_source")
+        self.enable, self.sampling = Signal(), Signal()
+        self.format = Signal(max=len(DECODED_FORMATS))
+        self.malformed = Signal()
+
+        self._advance = self.source.ready
+        self._flags: list[Signal] = []
+        chunk, chunk_valid = self._cut()
+        candidates = [self._decode(chunk, chunk_valid, index) for index in range(2)]
+        self.comb += self.malformed.eq(any_of(bad for _, _, bad in candidates))
+        self._pair(*[(value, valid) for value, valid, _ in candidates])
+        self.sync += If(~self.enable, [flag.eq(0) for flag in self._flags])
+
+    def _flag(self, width: int = 1) -> Signal:
+        """A control register, which restarting clears."""
+        self._flags.append(Signal(width, name="decoder_flag"))
+        return self._flags[-1]
+
+    def _constant(self, values: list[int], width: int) -> Signal:
+        register = Signal(width, name="format_constant")
+        self.sync += register.eq(lookup(self, self.format, dict(enumerate(values)), width))
+        return register
+
+    def _cut(self) -> tuple[Signal, Signal]:
+        """The next two fields, from a window on the current word and the one waiting on `sink`."""
+        sink = self.sink
+        step = self._constant([f.width for f in DECODED_FORMATS], 6)  # In pairs of bits.
+        word, word_valid = Signal(64), self._flag()
+        start = self._flag(5)
+        end, started = Signal(6), self._flag()
+        chunk, chunk_valid = Signal(56), self._flag()
+
+        # Only 32-bit fields reach past bit 47, and they always start at 0.
+        window = Cat(word, sink.data)
+        for distance, select in ((16, start[3:]), (4, start[1:3]), (2, start[:1])):
+            narrowed = Signal(48 + distance - 2, name="window")
+            choices = range(2 ** len(select))
+            self.comb += Case(select, {i: narrowed.eq(window[i * distance :]) for i in choices})
+            window = narrowed
+
+        take, consumed = Signal(), Signal()
+        self.comb += [
+            take.eq(word_valid & (sink.valid | ~end[5] | (end[:5] == 0))),
+            consumed.eq(~word_valid | take & end[5]),
+            sink.ready.eq(self._advance & started & consumed),
+        ]
+        self.sync += [
+            started.eq(1),
+            If(sink.ready, word.eq(sink.data), word_valid.eq(sink.valid)),
+            If(
+                self._advance,
+                chunk.eq(Cat(window, word[48:])),
+                chunk_valid.eq(take),
+                If(take, start.eq(end), end.eq(end[:5] + step)),
+            ),
+            If(~started, end.eq(step)),
+        ]
+        return chunk, chunk_valid
+
+    def _field(self, chunk: Signal, format: Format, index: int) -> tuple[_Value, _Value]:
+        """Field `index` as a signed number, and whether it is above the limit."""
+        field = chunk[index * format.width :][: format.used or format.width]
+        above = C(0)
+        if format.limit == Q - 1:  # Spelled out, so that it needs no carry chain.
+            above = (field[13:] == (Q - 1) >> 13) & (field[:13] != 0)
+        elif format.limit is not None:
+            above = lookup(self, field, {f: f > format.limit for f in range(2 ** len(field))}, 1)
+        if format.coding is Coding.HIGH:
+            return Cat(Replicate(0, DROPPED_BITS), field), above
+        if format.coding is Coding.MOD5:
+            return lookup(self, field, {f: f % 5 for f in range(2 ** len(field))}, 3), above
+        return field, above
+
+    def _decode(self, chunk: Signal, valid: Signal, index: int) -> tuple[Signal, Signal, _Value]:
+        """A coefficient in [0, q), its validity, and the strobe of a malformed field."""
+        negate = self._constant([f.coding in _NEGATED for f in DECODED_FORMATS], 1)
+        # offset - f = (offset + 1) + ~f.
+        offsets = [f.offset + 1 if f.coding in _NEGATED else 0 for f in DECODED_FORMATS]
+        offset = self._constant(offsets, _SIGNED_BITS)
+        chosen = self._constant([1 << i for i in range(len(DECODED_FORMATS))], len(DECODED_FORMATS))
+        choices = [self._field(chunk, format, index) for format in DECODED_FORMATS]
+
+        field, above = Signal(_SIGNED_BITS), Signal()
+        signed, value = Signal(_SIGNED_BITS), Signal(COEFF_BITS)
+        field_valid, signed_valid, value_valid = self._flag(), self._flag(), self._flag()
+        self.sync += If(
+            self._advance,
+            field.eq(any_of(Mux(chosen[i], f, 0) for i, (f, _) in enumerate(choices))),
+            above.eq(any_of(chosen[i] & a for i, (_, a) in enumerate(choices))),
+            field_valid.eq(valid),
+            signed.eq(offset + (field ^ Replicate(negate, _SIGNED_BITS))),
+            signed_valid.eq(field_valid & ~(above & self.sampling)),
+            value.eq(signed + Mux(signed[-1], Q, 0)),
+            value_valid.eq(signed_valid),
+        )
+        return value, value_valid, field_valid & above & ~self.sampling
+
+    def _pair(self, first: tuple[Signal, Signal], second: tuple[Signal, Signal]) -> None:
+        """Closes the gaps that rejections leave, and stops after N coefficients."""
+        (a, a_valid), (b, b_valid) = first, second
+        held, held_valid = Signal(COEFF_BITS), self._flag()
+        pairs = self._flag((N // 2).bit_length())
+        self._flags.append(self.source.valid)
+        enough = a_valid & b_valid | held_valid & (a_valid | b_valid)
+        self.sync += If(
+            self._advance,
+            self.source.data.eq(Cat(Mux(held_valid, held, a), Mux(held_valid & a_valid, a, b))),
+            self.source.valid.eq(enough & ~pairs[-1]),
+            If(enough & ~pairs[-1], pairs.eq(pairs + 1)),
+            If(a_valid | b_valid, held.eq(Mux(b_valid, b, a))),
+            held_valid.eq(held_valid ^ a_valid ^ b_valid),
+        )

@@ -1,0 +1,224 @@
+"""The front end: checks each command, finds what it must wait for, and gives it to its units."""
+
+from collections.abc import Callable
+
+from litex.gen import LiteXModule
+from migen import FSM, Array, Cat, If, Memory, Mux, NextState, NextValue, Signal
+
+from litepqc.isa import engine
+from litepqc.isa.engine import COMMANDS, SLOTS, Command, Unit
+from litepqc.rtl.engine.commands import COMMAND_LAYOUT, any_of, lookup
+from litepqc.rtl.engine.station import TICKET_BITS, Station
+from litepqc.rtl.engine.streams import endpoint
+
+QUEUE_LAYOUT = (*COMMAND_LAYOUT, ("skippable", 1))
+# The stations' indices; the hash cores follow.
+STATIONS = (Unit.NTT, Unit.PWM, Unit.PACK, Unit.HASH)
+_TABLE_DEPTH = 32  # Columns of this depth are cleared side by side.
+
+
+class Scoreboard(LiteXModule):
+    """Holds a value for each slot: `old` shows the last one a cycle after `slot` is written."""
+
+    def __init__(self, width: int) -> None:
+        self.slot, self.write, self.new = Signal(max=SLOTS), Signal(), Signal(width)
+        self.old = Signal(width)
+        self.clear = Signal()  # Held for the table's depth, while the low bits of `slot` count.
+
+        row_bits = _TABLE_DEPTH.bit_length() - 1
+        column, columns = self.slot[row_bits:], []
+        for i in range(SLOTS // _TABLE_DEPTH):
+            memory = Memory(width, _TABLE_DEPTH, name=f"last_user{i}")
+            port = memory.get_port(write_capable=True, async_read=True)
+            self.specials += memory, port
+            self.comb += [
+                port.adr.eq(self.slot),
+                port.dat_w.eq(self.new),
+                port.we.eq(self.write & (column == i) | self.clear),
+            ]
+            columns.append(port.dat_r)
+        self.sync += self.old.eq(Array(columns)[column])
+
+
+class Dispatcher(LiteXModule):
+    """Takes 4 cycles a command, and 4 more if it names slots.
+
+    Each slot's last user is a station and a ticket. A command waits for the last users of its
+    slots, reads too, unless they went to its own station and that orders them by itself.
+    Tickets never wrap: before they would, and for BEGIN and ZEROIZE, the units drain and all
+    start again. `quiet` says that they have drained; `wipe` is a strobe, and `wiping` follows it.
+    """
+
+    def __init__(self, stations: list[Station]) -> None:
+        self.sink = endpoint(QUEUE_LAYOUT, "dispatcher_sink")
+        self.command = endpoint(QUEUE_LAYOUT, "dispatched")
+        self.quiet, self.wiping, self.halt = Signal(), Signal(), Signal()
+        self.failed, self.decided = Signal(), Signal()
+        self.idle, self.sending = Signal(), Signal()
+        self.begin, self.wipe = Signal(), Signal()
+        self.bad_command, self.bad_operand = Signal(), Signal()
+
+        self._stations = stations
+        self._index_bits = (len(stations) - 1).bit_length()
+        self.scoreboard = Scoreboard(TICKET_BITS + self._index_bits)
+        self.fsm = FSM(reset_state="FORGET")
+        self._sequence()
+
+    def _decode(self, value: Callable[[Command], int], width: int = 1) -> Signal:
+        values = {command.opcode: int(value(command)) for command in COMMANDS.values()}
+        return lookup(self, self.command.opcode, values, width)
+
+    def _check(self) -> tuple[Signal, Signal]:
+        """Whether the offset and the operands are bad, a cycle after the command is taken."""
+        command = self.command
+        cores = len(self._stations) - STATIONS.index(Unit.HASH)
+        has_core = self._decode(lambda c: Unit.HASH in c.units)
+        limited = {f: None for c in COMMANDS.values() for f in c.operands if f.most is not None}
+        bad_offset, bad_operand = Signal(), Signal()
+        self.sync += [
+            bad_offset.eq(
+                ~self._decode(lambda _: True)
+                | command.skippable & ~self._decode(lambda c: c.skippable)
+                | (command.core >= Mux(has_core, cores, 1))
+            ),
+            bad_operand.eq(
+                (command.data & ~self._decode(lambda c: sum(f.mask for f in c.operands), 32) != 0)
+                | any_of(
+                    self._decode(lambda c, f=field: f in c.operands)
+                    & _exceeds(command.data[field.bits], field.most)
+                    for field in limited
+                )
+            ),
+        ]
+        return bad_offset, bad_operand
+
+    def _route(self) -> tuple[Signal, Signal, Signal]:
+        """The stations that get the command, the one that uses its slots, and which bytes those are."""
+        command = self.command
+        targets, owner, slots = Signal(len(self._stations)), Signal(self._index_bits), Signal(4)
+        goes_to = [self._decode(lambda c, u=unit: u in c.units) for unit in STATIONS]
+        first_core = STATIONS.index(Unit.HASH)
+        cores = range(len(self._stations) - first_core)
+        # Of a command for both hash and pack, pack reads the slot.
+        index = self._decode(
+            lambda c: STATIONS.index(c.units[-1]) if c.units[0] in STATIONS else 0, 2
+        )
+        self.sync += [
+            targets.eq(Cat(*goes_to[:-1], *(goes_to[-1] & (command.core == i) for i in cores))),
+            owner.eq(
+                index + Mux(index == first_core, command.core, 0) if len(cores) > 1 else index
+            ),
+            slots.eq(self._decode(lambda c: sum(1 << f.lsb // 8 for f in c.operands if f.slot), 4)),
+        ]
+        return targets, owner, slots
+
+    def _sequence(self) -> None:
+        command, fsm, stations = self.command, self.fsm, self._stations
+        bad_offset, bad_operand = self._check()
+        targets, owner, slots = self._route()
+        step = Signal(max=_TABLE_DEPTH)
+        undecided = Signal()  # `failed` still speaks of the attempt before the last VERDICT.
+        is_verdict = self._decode(lambda c: c.name == "VERDICT")
+        is_zeroize = self._decode(lambda c: c.name == "ZEROIZE")
+        exhausted = any_of(station.issued[-4:] == 0xF for station in stations)
+        room = (targets & ~Cat(station.has_room for station in stations)) == 0
+        self.sync += If(self.decided, undecided.eq(0))
+
+        fsm.act(
+            "FETCH",
+            self.idle.eq(1),
+            self.sink.ready.eq(~self.halt & ~exhausted),
+            NextValue(command.payload.raw_bits(), self.sink.payload.raw_bits()),
+            If(exhausted, NextState("RENEW")).Elif(
+                self.sink.valid & ~self.halt, NextState("DECODE")
+            ),
+        )
+        fsm.act("DECODE", NextState("CHECK"))
+        fsm.act(
+            "CHECK",
+            self.bad_command.eq(bad_offset),
+            self.bad_operand.eq(bad_operand),
+            If(
+                ~bad_offset & ~bad_operand & ~(undecided & (command.skippable | is_verdict)),
+                If(targets == 0, NextState("BARRIER"))
+                .Elif(command.skippable & self.failed, NextState("FETCH"))
+                .Elif(room, If(slots != 0, NextState("HAZARDS")).Else(NextState("ISSUE"))),
+            ),
+        )
+        fsm.act(
+            "HAZARDS",
+            NextValue(step, step + 1),
+            If(step[:2] == 3, NextValue(step, 0), NextState("ISSUE")),
+        )
+        fsm.act("ISSUE", If(is_verdict, NextValue(undecided, 1)), NextState("FETCH"))
+        fsm.act(
+            "BARRIER",
+            If(self.quiet, self.begin.eq(1), self.wipe.eq(is_zeroize), NextState("FORGET")),
+        )
+        fsm.act("RENEW", If(self.quiet, NextState("FORGET")))
+        fsm.act(
+            "FORGET",
+            [station.restart.eq(1) for station in stations],
+            NextValue(step, step + 1),
+            If((step == _TABLE_DEPTH - 1) & ~self.wiping, NextState("FETCH")),
+        )
+        self._send(targets, owner, slots, step)
+
+    def _send(self, targets: Signal, owner: Signal, slots: Signal, step: Signal) -> None:
+        """A three-stage pipeline: the scoreboard's inputs, its answer, and the stations' entry."""
+        command, board, fsm, stations = self.command, self.scoreboard, self.fsm, self._stations
+        forgets = fsm.ongoing("FORGET")
+        ticket = Signal(TICKET_BITS)
+        looked_up, issuing = Signal(), Signal(2)
+        held = endpoint(QUEUE_LAYOUT, "held")
+        held_targets, user = Signal.like(targets), Signal.like(owner)
+        self.comb += ticket.eq(Array(station.issued for station in stations)[owner] + 1)
+        self.sync += [
+            board.slot.eq(
+                Mux(forgets, step, Array(command.data[8 * i :][:8] for i in range(4))[step[:2]])
+            ),
+            board.write.eq(fsm.ongoing("HAZARDS") & Array(slots)[step[:2]]),
+            board.new.eq(Mux(forgets, 0, Cat(ticket, owner))),
+            board.clear.eq(forgets),
+            looked_up.eq(board.write),
+            issuing.eq(Cat(fsm.ongoing("ISSUE"), issuing)),
+            If(
+                fsm.ongoing("HAZARDS") | fsm.ongoing("ISSUE"),
+                held.payload.raw_bits().eq(command.payload.raw_bits()),
+                held_targets.eq(targets),
+                user.eq(owner),
+            ),
+        ]
+
+        # Only the NTT can read a slot before its own earlier command has written it.
+        old_ticket, old_user = board.old[:TICKET_BITS], board.old[TICKET_BITS:]
+        own = (old_user == user) & ((user != STATIONS.index(Unit.NTT)) | (board.old == board.new))
+        waits = looked_up & (old_ticket != 0) & ~own
+        entry = endpoint(stations[0].sink.description.payload_layout, "entry")
+        self.sync += [
+            entry.wait.eq(looked_up),
+            entry.data.eq(
+                Cat(
+                    Mux(looked_up, board.old, held.data[: len(board.old)]),
+                    held.data[len(board.old) :],
+                )
+            ),
+            entry.opcode.eq(held.opcode),
+            entry.core.eq(held.core),
+            entry.skippable.eq(held.skippable),
+        ]
+        self.comb += self.sending.eq(
+            fsm.ongoing("ISSUE") | (issuing != 0) | any_of(s.sink.valid for s in stations)
+        )
+        for i, station in enumerate(stations):
+            self.comb += entry.connect(station.sink, omit={"valid", "ready"})
+            self.sync += station.sink.valid.eq(waits & (user == i) | issuing[-1] & held_targets[i])
+
+
+def _exceeds(value: Signal, most: int) -> Signal:
+    """value > most, as plain logic rather than a carry chain."""
+    return any_of(
+        value[bit] & (value[bit + 1 :] == most >> bit + 1) if bit + 1 < len(value) else value[bit]
+        for bit in range(len(value))
+        if not most >> bit & 1
+    )

@@ -1,0 +1,151 @@
+"""The hash unit's byte path: one transfer at a time, from any origin to any destination."""
+
+from enum import IntEnum
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream
+from migen import Array, Cat, If, Memory, Mux, Signal
+
+from litepqc.isa.engine import LENGTH, PAIR, SEEDS
+from litepqc.isa.engine_formats import SEED_BYTES
+from litepqc.rtl.engine.bytes import BEAT_LAYOUT, Aligner, Cutter
+from litepqc.rtl.engine.dma import DmaReader
+from litepqc.rtl.engine.sponge import Sponge
+from litepqc.rtl.engine.streams import Sweep, endpoint, fires
+
+
+class Origin(IntEnum):
+    MEMORY = 0
+    SEED = 1
+    SPONGE = 2
+    PACKER = 3
+    PAIR = 4
+
+
+class Destination(IntEnum):
+    SPONGE = 0
+    SEED = 1
+    WORDS = 2
+    PACKER = 3
+
+
+class Mover(LiteXModule):
+    """`start` moves `length` bytes (not 0) at a word a cycle. It owns the seed registers.
+
+    The other inputs are steady from `start` until `idle`, except that one transfer into the sponge
+    may follow another as soon as `cutting` falls, if that ends on a word. `words` joins the bytes
+    into 64-bit words, and offers a final part word too; `flush` drops what it holds.
+    """
+
+    def __init__(self, reader: DmaReader, sponge: Sponge, sweep: Sweep) -> None:
+        self.start, self.length = Signal(), Signal(LENGTH.width)
+        self.origin, self.destination = Signal(max=len(Origin)), Signal(max=len(Destination))
+        self.seed, self.pair = Signal(max=SEEDS), Signal(PAIR.width)
+        self.cutting, self.idle, self.flush = Signal(), Signal(), Signal()
+        self.takes_lane = Signal()
+        self.from_packer = endpoint([("data", 32)], "mover_from_packer")
+        self.to_packer = endpoint(BEAT_LAYOUT, "mover_to_packer")
+        self.words = endpoint([("data", 64)], "mover_words")
+
+        self.cutter = cutter = Cutter()
+        self.aligner = aligner = Aligner()
+        self.comb += [
+            cutter.start.eq(self.start),
+            cutter.length.eq(self.length),
+            self.cutting.eq(cutter.active),
+            self.idle.eq(~cutter.active & ~cutter.source.valid & aligner.idle),
+        ]
+        seed_word = self._seeds(aligner.source, sweep)
+        self._origins(reader, sponge, seed_word)
+        self._destinations(sponge)
+
+    def _seeds(self, sink: stream.Endpoint, sweep: Sweep) -> Cat:
+        index = Signal(max=SEED_BYTES // 4)
+        writes = sink.valid & (self.destination == Destination.SEED)
+        reads = fires(self.cutter.sink) & (self.origin == Origin.SEED)
+        self.sync += If(self.start, index.eq(0)).Elif(
+            reads | writes & sink.keep[3], index.eq(index + 1)
+        )
+        word = []
+        for i in range(4):
+            memory = Memory(8, SEEDS * SEED_BYTES // 4, name=f"seeds{i}")
+            port = memory.get_port(write_capable=True, async_read=True)
+            self.specials += memory, port
+            self.comb += [
+                port.adr.eq(sweep.or_else(Cat(index, self.seed))),
+                port.dat_w.eq(sink.data[8 * i :][:8]),
+                port.we.eq(writes & sink.keep[i] | sweep.seeds),
+            ]
+            word.append(port.dat_r)
+        return Cat(word)
+
+    def _origins(self, reader: DmaReader, sponge: Sponge, seed_word: Cat) -> None:
+        cutter, lane = self.cutter, sponge.source
+        offset, upper = Signal(2), Signal()  # The next byte of the sponge's lane.
+        origins = {
+            Origin.MEMORY: (reader.source.valid, reader.source.data, reader.offset),
+            Origin.SEED: (1, seed_word, 0),
+            Origin.SPONGE: (lane.valid, Mux(upper, lane.data[32:], lane.data[:32]), offset),
+            Origin.PACKER: (self.from_packer.valid, self.from_packer.data, 0),
+            Origin.PAIR: (1, self.pair, 0),
+        }
+        chosen = {origin: self.origin == origin for origin in Origin}
+        uses_word = cutter.sink.ready & chosen[Origin.SPONGE] & ~cutter.partial
+        for i, signal in enumerate((cutter.sink.valid, cutter.sink.data, cutter.offset)):
+            self.comb += signal.eq(Array(origins[origin][i] for origin in Origin)[self.origin])
+        self.comb += [
+            reader.start.eq(self.start & chosen[Origin.MEMORY]),
+            reader.span.eq(cutter.span),
+            reader.source.ready.eq(cutter.sink.ready & chosen[Origin.MEMORY]),
+            self.from_packer.ready.eq(cutter.sink.ready & chosen[Origin.PACKER]),
+            self.takes_lane.eq(uses_word & upper),
+        ]
+        self.sync += [
+            If(self.start & chosen[Origin.SPONGE], offset.eq(offset + self.length[:2])),
+            If(uses_word & lane.valid, upper.eq(~upper)),
+            If(sponge.init, offset.eq(0), upper.eq(0)),
+        ]
+
+    def _destinations(self, sponge: Sponge) -> None:
+        beats, aligner, words = self.cutter.source, self.aligner, self.words
+        word = aligner.source
+        to = {destination: self.destination == destination for destination in Destination}
+        self.comb += [
+            beats.connect(aligner.sink, omit={"valid", "ready"}),
+            beats.connect(self.to_packer, omit={"valid", "ready"}),
+            aligner.sink.valid.eq(beats.valid & ~to[Destination.PACKER]),
+            self.to_packer.valid.eq(beats.valid & to[Destination.PACKER]),
+            beats.ready.eq(Mux(to[Destination.PACKER], self.to_packer.ready, aligner.sink.ready)),
+            word.connect(sponge.sink, omit={"valid", "ready"}),
+            sponge.sink.valid.eq(word.valid & to[Destination.SPONGE]),
+            aligner.load.eq(self.start),
+            aligner.load_phase.eq(Mux(to[Destination.SPONGE] & ~sponge.init, sponge.phase, 0)),
+        ]
+        self.sync += [
+            If(sponge.init, sponge.phase.eq(0)),
+            If(
+                self.start & to[Destination.SPONGE],
+                sponge.phase.eq(aligner.load_phase + self.length[:2]),
+            ),
+        ]
+
+        # Two stages, so that the reader's stalls do not reach back into the aligner.
+        joined, filled, begun, upper = Signal(64), Signal(), Signal(), Signal()
+        joins = fires(word) & to[Destination.WORDS]
+        room = ~filled | ~words.valid
+        self.comb += word.ready.eq(Mux(to[Destination.SPONGE], sponge.sink.ready, room))
+        self.sync += [
+            If(words.ready, words.valid.eq(0)),
+            If(~words.valid, words.valid.eq(filled), words.data.eq(joined), filled.eq(0)),
+            If(begun & self.idle, filled.eq(1), begun.eq(0)),
+            If(
+                joins,
+                [
+                    If(word.keep[i % 4] & (upper == i // 4), joined[8 * i : 8 * i + 8].eq(byte))
+                    for i, byte in enumerate([word.data[8 * k :][:8] for k in range(4)] * 2)
+                ],
+                begun.eq(1),
+                If(word.keep[3], upper.eq(~upper), If(upper, filled.eq(1), begun.eq(0))),
+            ),
+            If(self.flush, words.valid.eq(0), filled.eq(0), begun.eq(0), upper.eq(0)),
+        ]

@@ -1,0 +1,91 @@
+"""One coefficient's way through the point-wise unit."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from migen import Cat, Mux, Record, Replicate, Signal
+
+from litepqc.isa.engine import BOUND
+from litepqc.isa.ring import COEFF_BITS, Q
+from litepqc.rtl.arith import Pipeline, modmul
+from litepqc.rtl.arith.add import SIGNED_BITS, canonical
+from litepqc.rtl.engine.rounding import HIGH_BITS, Decomposer
+
+
+class Result(IntEnum):
+    SUM = 0
+    LOW = 1
+    HIGH = 2  # Or UseHint, given a hint.
+    HINT = 3
+
+
+@dataclass(frozen=True)
+class Operation:
+    """What a command asks of the lanes, which compute r = c + factor * b and round it."""
+
+    multiply: bool = False  # The factor is a, and otherwise 1.
+    subtract: bool = False
+    result: Result = Result.SUM
+    use_hint: bool = False
+    check: bool = False  # The norm of LowBits(r),
+    whole: bool = False  # or of r itself.
+
+
+OPERATION_LAYOUT = [
+    (name, 2 if kind is Result else 1) for name, kind in Operation.__annotations__.items()
+]
+
+
+class Lane(Pipeline):
+    """`result`, and whether the checked norm is `too_large`, `latency` cycles after the inputs.
+
+    `tag` is the low bits of operand a. `most` is the largest norm allowed, in two's complement;
+    it and `decomposer.rounding` must be steady. Synthesis shares the lanes' control delays.
+    """
+
+    def __init__(self, multiplier: str, operation: Record) -> None:
+        self.factor, self.b, self.c = (Signal(COEFF_BITS) for _ in range(3))
+        self.tag = Signal(HIGH_BITS)
+        self.most = Signal(BOUND.width + 1)
+        self.submodules.multiplier = product = modmul(multiplier)
+        self.submodules.decomposer = decomposer = Decomposer()
+        self.comb += [product.a.eq(self.factor), product.b.eq(self.b)]
+
+        # c - p and (c - q) + p both lie in [-q, q), so one correction serves both.
+        at = product.latency - 1
+        subtract = self.delay(operation.subtract, at)
+        base = self.register(self.delay(self.c, at) - Mux(subtract, 0, Q), SIGNED_BITS)
+        subtract = self.delay(subtract)
+        term = self.wire(product.r ^ Replicate(subtract, SIGNED_BITS), SIGNED_BITS)
+        total = self.register(Cat(subtract, base) + Cat(subtract, term), SIGNED_BITS + 1)[1:]
+        r = self.register(canonical(total), COEFF_BITS)
+
+        at += 3
+        tag = self.delay(self.tag, at)
+        self.comb += [
+            decomposer.r.eq(r),
+            decomposer.whole.eq(self.delay(operation.whole, at)),
+            decomposer.hint.eq(tag[0] & self.delay(operation.use_hint, at)),
+        ]
+
+        # most - |low|, with the negation's carry entering through an extra low bit.
+        low, positive = decomposer.low, self.wire(~decomposer.low[-1], 1)
+        most = Cat(self.most, Replicate(self.most[-1], SIGNED_BITS - len(self.most)))
+        flipped = self.wire(low ^ Replicate(positive, SIGNED_BITS), SIGNED_BITS)
+        margin = self.register(Cat(1, most) + Cat(positive, flipped), SIGNED_BITS + 1)
+        differs = self.register(decomposer.high != self.delay(tag, decomposer.latency), 1)
+
+        at += decomposer.latency + 1
+        wide = self.register(
+            Mux(
+                self.delay(operation.result, at) == Result.SUM,
+                self.delay(r, decomposer.latency + 1),
+                self.register(canonical(low), COEFF_BITS),
+            ),
+            COEFF_BITS,
+        )
+        result = self.delay(operation.result, at + 1)
+        small = Mux(result == Result.HINT, self.delay(differs), decomposer.hinted)
+        self.result = self.register(Mux(result[1], small, wide), COEFF_BITS)
+        self.too_large = self.delay(margin[-1], 2)
+        self.latency = at + 2

@@ -1,0 +1,77 @@
+"""The engine's bus slave: its registers, and the queue behind the command window."""
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import stream, wishbone
+from migen import Case, Cat, If, Record, ResetInserter, Signal
+
+from litepqc.isa import engine
+from litepqc.isa.engine import COMMANDS, QUEUE_DEPTH, Register
+from litepqc.rtl.engine.dispatcher import QUEUE_LAYOUT
+
+
+def _word(register: Register, **values: int) -> int:
+    return sum(value << register[name].lsb for name, value in values.items())
+
+
+class Registers(LiteXModule):
+    """Answers every access after one wait state: a full queue never holds the bus.
+
+    The parent drives `status`, except for `free`. `reset`, `verdict_queued`, `bad_store` and
+    `overflow` are strobes; `flush` empties the queue.
+    """
+
+    def __init__(self, lanes: int, cores: int) -> None:
+        self.bus = bus = wishbone.Interface(data_width=32, adr_width=30)
+        self.status = Record([(field.name, field.width) for field in engine.STATUS.fields])
+        self.reset, self.verdict_queued = Signal(), Signal()
+        self.bad_store, self.overflow = Signal(), Signal()
+        self.flush, self.empty = Signal(), Signal()
+
+        self.queue = queue = ResetInserter()(
+            stream.SyncFIFO(list(QUEUE_LAYOUT), QUEUE_DEPTH, buffered=True)
+        )
+        self.source = queue.source
+
+        offset, data, stores, whole = (
+            Signal(max=engine.WINDOW_BYTES),
+            Signal(32),
+            Signal(),
+            Signal(),
+        )
+        is_command = (offset & engine.COMMAND_BASE) != 0
+        is_control = offset == engine.CONTROL.offset
+        self.sync += [
+            bus.ack.eq(bus.cyc & bus.stb & ~bus.ack),
+            stores.eq(bus.cyc & bus.stb & bus.we & ~bus.ack),
+            offset.eq(Cat(0, 0, bus.adr)),
+            data.eq(bus.dat_w),
+            whole.eq(bus.sel == 0xF),
+        ]
+        self.comb += [
+            queue.reset.eq(self.flush),
+            queue.sink.valid.eq(stores & whole & is_command),
+            queue.sink.data.eq(data),
+            queue.sink.opcode.eq(offset[engine.OPCODE.bits]),
+            queue.sink.core.eq(offset[engine.CORE.bits]),
+            queue.sink.skippable.eq(offset[engine.UNLESS_REJECTED.bits]),
+            self.reset.eq(stores & whole & is_control & data[engine.CONTROL["reset"].bits]),
+            self.verdict_queued.eq(
+                queue.sink.valid & (queue.sink.opcode == COMMANDS["VERDICT"].opcode)
+            ),
+            self.bad_store.eq(stores & ~(whole & (is_command | is_control))),
+            self.overflow.eq(queue.sink.valid & ~queue.sink.ready),
+            self.empty.eq((queue.fifo.fifo.level == 0) & ~queue.source.valid),
+            self.status.free.eq(QUEUE_DEPTH - queue.fifo.fifo.level),
+        ]
+
+        status = Signal(32)
+        self.comb += [status[f.bits].eq(getattr(self.status, f.name)) for f in engine.STATUS.fields]
+        readable = {
+            engine.ID: _word(engine.ID, magic=engine.MAGIC, version=engine.VERSION),
+            engine.FEATURES: _word(
+                engine.FEATURES, lanes=lanes, cores=cores, slots=engine.SLOTS, queue=QUEUE_DEPTH
+            ),
+            engine.STATUS: status,
+        }
+        cases = {register.offset // 4: bus.dat_r.eq(value) for register, value in readable.items()}
+        self.sync += [bus.dat_r.eq(0), If(~bus.we, Case(bus.adr[: len(offset) - 2], cases))]

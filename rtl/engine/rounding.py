@@ -1,0 +1,65 @@
+"""Decompose and UseHint (FIPS 204, Algorithms 36 and 40) for one coefficient."""
+
+from migen import Cat, Mux, Signal
+
+from litepqc.isa.engine_formats import ROUNDINGS, Rounding
+from litepqc.isa.ring import COEFF_BITS, Q
+from litepqc.rtl.arith import Pipeline
+from litepqc.rtl.arith.add import SIGNED_BITS
+from litepqc.rtl.engine.commands import lookup
+
+HIGH_BITS = max(rounding.buckets for rounding in ROUNDINGS).bit_length()
+_ZERO_BITS = 9  # Both values of 2 * gamma2 are multiples of 2^9.
+_SHIFT = 25  # Makes the reciprocal exact for every quotient; the tests try all q inputs.
+
+
+def _reciprocal(rounding: Rounding) -> int:
+    return -(-(1 << _SHIFT) // (2 * rounding.gamma2 >> _ZERO_BITS))
+
+
+class Decomposer(Pipeline):
+    """(high, low) = Decompose(r) for r in [0, q), with `low` in two's complement.
+
+    With `whole`, `low` is instead r itself, less q from 2^22 up: its norm is then right wherever
+    it is below 2^21. `hinted` is UseHint(hint, r), and comes two cycles after the others.
+    Latency: 5 cycles from `r`, `whole` and `hint`. `rounding` must be steady.
+    """
+
+    latency = 5
+    hinted_latency = 7
+
+    def __init__(self) -> None:
+        self.rounding = Signal(max=len(ROUNDINGS))
+        self.r, self.whole, self.hint = Signal(COEFF_BITS), Signal(), Signal()
+
+        def constant(values: list[int]) -> Signal:
+            return lookup(self, self.rounding, dict(enumerate(values)), max(values).bit_length())
+
+        # r1 = floor((r + gamma2 - 1) / (2 gamma2)), by a multiplication that fits one DSP.
+        biased = self.wire(self.r + constant([r.gamma2 - 1 for r in ROUNDINGS]), SIGNED_BITS)
+        dividend = self.register(biased[_ZERO_BITS:], SIGNED_BITS - _ZERO_BITS)
+        reciprocal = self.delay(constant([_reciprocal(r) for r in ROUNDINGS]))
+        product = self.delay(self.register(dividend * reciprocal, _SHIFT + HIGH_BITS))
+        quotient = product[_SHIFT:]
+
+        # The top bucket is centred on q - 1: it wraps to r1 = 0, and so takes q from r.
+        centres = {
+            code << HIGH_BITS | r1: Q if r1 == rounding.buckets else 2 * rounding.gamma2 * r1
+            for code, rounding in enumerate(ROUNDINGS)
+            for r1 in range(rounding.buckets + 1)
+        }
+        centre = lookup(self, Cat(quotient, self.rounding), centres, COEFF_BITS)
+        r = self.delay(self.r, 3)
+        nearest = Mux(self.delay(self.whole, 3), Mux(r[-1], Q, 0), centre)
+        self.low = self.register(self.delay(r) - self.register(nearest, COEFF_BITS), SIGNED_BITS)
+        wraps = quotient == constant([r.buckets for r in ROUNDINGS])
+        self.high = self.delay(self.register(Mux(wraps, 0, quotient), HIGH_BITS))
+
+        top = constant([r.buckets - 1 for r in ROUNDINGS])
+        hint = self.delay(self.hint, self.latency)
+        positive = ~self.low[-1] & (self.low[:18] != 0)  # |r0| <= gamma2 < 2^18.
+        up, down = self.register(hint & positive, 1), self.register(hint & ~positive, 1)
+        high = self.delay(self.high)
+        moved = high + Mux(down, 2**HIGH_BITS - 1, up)
+        wrapped = Mux(up & (high == top), 0, Mux(down & (high == 0), top, moved))
+        self.hinted = self.register(wrapped, HIGH_BITS)

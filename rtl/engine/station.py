@@ -1,0 +1,59 @@
+"""A unit's own queue, where its commands wait for other units' results."""
+
+from litex.gen import LiteXModule
+from migen import Array, If, Signal
+
+from litepqc.rtl.engine.commands import COMMAND_LAYOUT, CommandUnit
+from litepqc.rtl.engine.streams import Fifo, Sweep, fires
+
+TICKET_BITS = 11
+DEPTH = 32
+# An entry is a command, or, with `wait`, holds a ticket and above it a station's index.
+ENTRY_LAYOUT = (*COMMAND_LAYOUT, ("skippable", 1), ("wait", 1))
+
+
+class Station(LiteXModule):
+    """Hands the entries on `sink` to `unit` in order.
+
+    A command's ticket is the number of commands given to its station so far, itself included;
+    `retired` counts those that are done or skipped. `restart` zeroes both, while not `busy`.
+    """
+
+    def __init__(self, unit: CommandUnit, sweep: Sweep, name: str) -> None:
+        self._units = [unit]  # Not a submodule.
+        self.fifo = Fifo(ENTRY_LAYOUT, DEPTH, sweep, f"{name}_station")
+        self.sink = self.fifo.sink
+        self.issued = Signal(TICKET_BITS, name=f"{name}_issued")
+        self.retired = Signal(TICKET_BITS, name=f"{name}_retired")
+        self.restart, self.failed = Signal(), Signal()
+        self.has_room = Signal()  # For a command and all its waits, behind those on their way.
+        self.working, self.busy = Signal(), Signal()
+
+    def watch(self, stations: list["Station"]) -> None:
+        """Builds the logic, given every station in the order of their indices."""
+        head, (unit,) = self.fifo.source, self._units
+        in_flight = Signal(3)
+        skips, skipped, reached = Signal(), Signal(), Signal()
+        watched, sampled = Signal(TICKET_BITS), Signal()
+        index = head.data[TICKET_BITS:][: (len(stations) - 1).bit_length()]
+        can_skip = any(command.skippable for command in unit.commands)
+        self.comb += [
+            head.connect(unit.command, keep={name for name, _ in COMMAND_LAYOUT}),
+            skips.eq(head.skippable & self.failed if can_skip else 0),
+            unit.command.valid.eq(head.valid & ~head.wait & ~skips),
+            # A skipped command retires in order too.
+            skipped.eq(head.valid & ~head.wait & skips & ~self.working),
+            head.ready.eq(reached | skipped | fires(unit.command)),
+            self.working.eq(in_flight != 0),
+            self.busy.eq(~self.fifo.empty | self.working),
+        ]
+        self.sync += [
+            watched.eq(Array(station.retired for station in stations)[index]),
+            sampled.eq(head.valid & head.wait & ~reached),
+            reached.eq(sampled & ~reached & (watched >= head.data[:TICKET_BITS])),
+            in_flight.eq(in_flight + fires(unit.command) - unit.done),
+            self.has_room.eq(self.fifo.level < DEPTH - 8),
+            If(fires(self.sink) & ~self.sink.wait, self.issued.eq(self.issued + 1)),
+            If(unit.done | skipped, self.retired.eq(self.retired + 1)),
+            If(self.restart, self.issued.eq(0), self.retired.eq(0)),
+        ]

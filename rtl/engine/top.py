@@ -1,0 +1,162 @@
+"""The engine's parts, wired together."""
+
+from litex.gen import LiteXModule
+from litex.soc.interconnect import wishbone
+from migen import Cat, If, Mux, ResetInserter, Signal
+
+from litepqc.isa import engine
+from litepqc.isa.engine import ACTIVITY, MAX_CORES, QUEUE_DEPTH, Error
+from litepqc.isa.ring import N
+from litepqc.rtl.engine.commands import any_of, operand
+from litepqc.rtl.engine.dispatcher import Dispatcher
+from litepqc.rtl.engine.hash import Hash
+from litepqc.rtl.engine.pack import Pack
+from litepqc.rtl.engine.pwm import PointWise
+from litepqc.rtl.engine.registers import Registers
+from litepqc.rtl.engine.slots import Slots
+from litepqc.rtl.engine.station import Station
+from litepqc.rtl.engine.streams import Sweep
+from litepqc.rtl.engine.transform import Transform
+from litepqc.rtl.engine.wiper import Wiper
+from litepqc.rtl.ntt import make_ntt
+
+LANES = (1, 2, 4, 8)
+
+
+class Engine(LiteXModule):
+    """`bus` is the slave for registers and commands, and `dma` the master for bytes.
+
+    `activity` has the bits of litepqc.isa.engine.ACTIVITY. After reset the engine zeroizes
+    itself, which takes 16,384 / `lanes` cycles; commands queue up meanwhile.
+    """
+
+    def __init__(
+        self,
+        lanes: int = 4,
+        ntt: str = "iterative",
+        butterflies: int = 4,
+        multiplier: str = "dsp",
+        keccak_cores: int = 1,
+    ) -> None:
+        if lanes not in LANES:
+            raise ValueError(f"lanes must be one of {LANES}, not {lanes}")
+        if not 1 <= keccak_cores <= MAX_CORES:
+            raise ValueError(f"keccak_cores must be 1 to {MAX_CORES}, not {keccak_cores}")
+        self.dma = wishbone.Interface(data_width=32, adr_width=30, bursting=True)
+        self.activity = Signal(len(ACTIVITY))
+        self.busy = Signal()
+
+        sweep = Sweep()
+        self.registers = Registers(lanes, keccak_cores)
+        self.bus = self.registers.bus
+        self.wiper = Wiper(N // lanes, sweep)
+
+        self.hashes = [Hash(lanes, sweep) for _ in range(keccak_cores)]
+        transform = Transform(make_ntt(ntt, lanes, butterflies, multiplier), lanes, sweep)
+        self.pwm = pwm = PointWise(lanes, multiplier)
+        self.pack = pack = Pack(lanes, [core.mover for core in self.hashes], sweep)
+        self.transform = transform
+        self.submodules += self.hashes
+        # The pipeline of pwm cannot stall, so it wins every write, and gives way on reads.
+        self.slots = Slots(
+            readers=[transform.reader.port, pack.reader.port, *pwm.readers],
+            writers=[pwm.writer, transform.writer.port, *(h.writer.port for h in self.hashes)],
+            sweep=sweep,
+        )
+        named = {"ntt": transform, "pwm": pwm, "pack": pack}
+        named |= {f"hash{i}": core for i, core in enumerate(self.hashes)}
+        self.stations = [Station(unit, sweep, name) for name, unit in named.items()]
+        self.submodules += self.stations
+        for station in self.stations:
+            station.watch(self.stations)
+        self.dispatcher = Dispatcher(self.stations)
+
+        self._share_bus()
+        self._control()
+        self._report()
+        for module in (*named.values(), self.slots, *self.stations):
+            self._reset_by(module, sweep.active)
+        self._reset_by(self.dispatcher, self.registers.reset)
+        self.units = named | {"slots": self.slots, "dispatcher": self.dispatcher}
+
+    def _reset_by(self, module: LiteXModule, reset: Signal) -> None:
+        ResetInserter()(module)
+        self.comb += module.reset.eq(reset)
+
+    def _share_bus(self) -> None:
+        writer = self.pack.writer
+        self._masters = [writer, *(core.reader for core in self.hashes)]
+        # The same data on every master spares the arbiter a multiplexer.
+        self.comb += [core.reader.bus.dat_w.eq(writer.bus.dat_w) for core in self.hashes]
+        self.arbiter = wishbone.Arbiter([master.bus for master in self._masters], self.dma)
+
+    def _control(self) -> None:
+        registers, dispatcher, wiper, pwm = self.registers, self.dispatcher, self.wiper, self.pwm
+        self.comb += [
+            registers.source.connect(dispatcher.sink),
+            registers.flush.eq(registers.reset),
+            dispatcher.wiping.eq(wiper.busy),
+            dispatcher.failed.eq(pwm.failed),
+            dispatcher.decided.eq(pwm.decided),
+            [station.failed.eq(pwm.failed) for station in self.stations],
+            pwm.clear.eq(dispatcher.begin),
+            wiper.start.eq(dispatcher.wipe),
+            wiper.start_all.eq(registers.reset),
+            wiper.banks.eq(operand(dispatcher.command, engine.BANKS)),
+            wiper.slots.eq(operand(dispatcher.command, engine.WIPE_SLOTS)),
+            wiper.keep.eq(operand(dispatcher.command, engine.KEEP)),
+            self.slots.wipe_banks.eq(wiper.wipe_banks),
+            self.slots.wipe_row.eq(wiper.row),
+        ]
+        self.sync += dispatcher.quiet.eq(
+            ~any_of(station.busy for station in self.stations)
+            & ~dispatcher.sending
+            & self.pack.writer.idle
+        )
+
+    def _report(self) -> None:
+        registers, dispatcher, pwm = self.registers, self.dispatcher, self.pwm
+        status = registers.status
+        ntt, point_wise, pack, *cores = (station.working for station in self.stations)
+        activity = {
+            "hash": any_of(cores),
+            "ntt": ntt,
+            "pwm": point_wise,
+            "pack": pack,
+            "dma": self.dma.cyc,
+            "wipe": self.wiper.busy,
+        }
+        errors = {
+            Error.COMMAND: registers.bad_store | dispatcher.bad_command,
+            Error.OPERAND: dispatcher.bad_operand,
+            Error.ADDRESS: any_of(master.error for master in self._masters) & ~self.wiper.busy,
+            Error.OVERFLOW: registers.overflow,
+            Error.SEQUENCE: ~self.wiper.busy
+            & any_of([self.pack.hints.overflow, *(h.out_of_sequence for h in self.hashes)]),
+        }
+        verdicts, verdict = Signal(max=2 * QUEUE_DEPTH), Signal()
+        self.comb += [
+            status.idle.eq(
+                registers.empty & dispatcher.idle & dispatcher.quiet & (status.error == 0)
+            ),
+            status.deciding.eq(verdicts != 0),
+            status.rejected.eq(Mux(status.deciding, pwm.failed & (verdicts == 1), verdict)),
+            status.activity.eq(self.activity),
+            dispatcher.halt.eq(status.error != 0),
+        ]
+        self.sync += [
+            self.activity.eq(Cat(activity[name] for name in ACTIVITY)),
+            self.busy.eq(~status.idle),
+            If(
+                registers.verdict_queued != pwm.decided,
+                verdicts.eq(verdicts + Mux(pwm.decided, 2 * QUEUE_DEPTH - 1, 1)),
+            ),
+            If(pwm.decided, verdict.eq(pwm.failed)),
+            If(any_of(core.malformed for core in self.hashes), status.malformed.eq(1)),
+            If(
+                status.error == 0,
+                [If(errors[code], status.error.eq(code)) for code in reversed(errors)],
+            ),
+            If(dispatcher.begin | self.wiper.busy, verdict.eq(0), status.malformed.eq(0)),
+            If(registers.reset, status.error.eq(0), verdicts.eq(0)),
+        ]

@@ -1,0 +1,71 @@
+/* Where ML-DSA's polynomials live in the engine, and which operands a parameter set selects.
+ *
+ * The three operands of each multiply-accumulate lie in three banks. Secrets fill each bank from
+ * its start, since wiping takes as long as the furthest of them.
+ */
+#ifndef LITEPQC_ENGINE_PLAN_H
+#define LITEPQC_ENGINE_PLAN_H
+
+#include "steps.h"
+
+/* Bank 0: the challenge, a ring of temporaries, and A at the far end. */
+#define SLOT_C ENGINE_BANK0_BASE
+#define SLOT_TEMP (ENGINE_BANK0_BASE + 1)
+#define TEMPS 4
+
+/* Bank 1: y of two attempts; z, or s1 in the NTT domain, in place of the first. */
+#define SLOT_Y ENGINE_BANK1_BASE
+
+/* Bank 2: w of two attempts; t in place of the first. */
+#define SLOT_W ENGINE_BANK2_BASE
+
+/* Bank 3: s1, s2 and t0 in that order; or t1, then the hints. */
+#define SLOT_KEY ENGINE_BANK3_BASE
+#define SLOT_HINT (SLOT_KEY + MLDSA_MAX_K)
+
+_Static_assert(1 + TEMPS + MLDSA_MAX_K * MLDSA_MAX_L <= ENGINE_BANK0_SLOTS, "A must fit");
+_Static_assert(2 * MLDSA_MAX_L <= ENGINE_BANK1_SLOTS, "y must fit twice");
+_Static_assert(2 * MLDSA_MAX_K <= ENGINE_BANK2_SLOTS, "w must fit twice");
+_Static_assert(MLDSA_MAX_L + 2 * MLDSA_MAX_K <= ENGINE_BANK3_SLOTS, "the private key must fit");
+_Static_assert(SEED_COUNT <= ENGINE_SEEDS, "the seeds must fit");
+
+/* A[i][j] is at slot_a + i * l + j. */
+static inline uint32_t slot_a(const mldsa_params *p) {
+    return ENGINE_BANK0_BASE + ENGINE_BANK0_SLOTS - (uint32_t)p->k * p->l;
+}
+
+static inline uint32_t slot_temp(uint32_t turn) {
+    return SLOT_TEMP + turn % TEMPS;
+}
+
+static inline uint32_t eta_format(const mldsa_params *p) {
+    return p->eta == 2 ? ENGINE_FORMAT_ETA2 : ENGINE_FORMAT_ETA4;
+}
+
+static inline uint32_t z_format(const mldsa_params *p) {
+    return p->z_bits == 18 ? ENGINE_FORMAT_Z17 : ENGINE_FORMAT_Z19;
+}
+
+static inline uint32_t rounding(const mldsa_params *p) {
+    return p->gamma2 == MLDSA_GAMMA2_88 ? ENGINE_ROUNDING_Q88 : ENGINE_ROUNDING_Q32;
+}
+
+/* Waits for room for a step's commands. After a failure they are queued anyway, to no effect. */
+void steps_reserve(steps *s, uint32_t commands);
+
+/* Queues row i of ExpandA(RHO) (FIPS 204, Algorithm 32): l commands. */
+ENGINE_INLINE void sample_row(uint32_t row_slot, uint32_t i, uint32_t l) {
+    for (uint32_t j = 0; j < l; j++) {
+        engine_push(ENGINE_CMD_SAMPLE(row_slot + j, SEED_RHO, ENGINE_SAMPLER_UNIFORM, i << 8 | j));
+    }
+}
+
+/* Queues `sum` = a row of A times the vector at SLOT_Y: l commands. */
+ENGINE_INLINE void multiply_row(uint32_t sum, uint32_t row_slot, uint32_t l) {
+    engine_push(ENGINE_CMD_MUL(sum, row_slot, SLOT_Y));
+    for (uint32_t j = 1; j < l; j++) {
+        engine_push(ENGINE_CMD_MUL_ADD(sum, sum, row_slot + j, SLOT_Y + j));
+    }
+}
+
+#endif

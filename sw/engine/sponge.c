@@ -1,0 +1,54 @@
+/* The public hash functions on the engine's sponge. */
+#include "sponge.h"
+
+#include "driver.h"
+
+#define ALL_SEEDS ((1u << ENGINE_SEEDS) - 1)
+
+static litepqc_status finish(litepqc_status status) {
+    if (status == LITEPQC_OK) {
+        status = engine_wait(NULL);
+    }
+    if (status != LITEPQC_OK) {
+        (void)engine_reset();
+    }
+    return status;
+}
+
+static uint32_t function_of(litepqc_hash_alg alg) {
+    switch (alg) {
+    case LITEPQC_SHAKE128:
+        return ENGINE_FUNCTION_SHAKE128;
+    case LITEPQC_SHA3_256:
+        return ENGINE_FUNCTION_SHA3_256;
+    case LITEPQC_SHA3_512:
+        return ENGINE_FUNCTION_SHA3_512;
+    default:
+        return ENGINE_FUNCTION_SHAKE256;
+    }
+}
+
+/* Every call of the library leaves the queue empty, so none of these needs to reserve room. */
+
+litepqc_status sponge_start(litepqc_hash_state *state) {
+    engine_push(ENGINE_CMD_INIT(function_of(state->alg)));
+    return finish(LITEPQC_OK);
+}
+
+litepqc_status sponge_absorb(litepqc_hash_state *state, const uint8_t *in, size_t len) {
+    (void)state;
+    return finish(engine_absorb(in, len));
+}
+
+litepqc_status sponge_squeeze(litepqc_hash_state *state, uint8_t *out, size_t len) {
+    (void)state;
+    const litepqc_status status = finish(engine_squeeze(out, len));
+    engine_port_acquire();
+    return status;
+}
+
+litepqc_status sponge_wipe(litepqc_hash_state *state) {
+    (void)state;
+    engine_push(ENGINE_CMD_ZEROIZE(0, 0, ALL_SEEDS));
+    return finish(LITEPQC_OK);
+}

@@ -1,0 +1,69 @@
+/* The `engine` backend's state, and those of its steps that are a store or two.
+ *
+ * These do not check for room: the queue is empty at steps_begin, and each longer step reserves
+ * STEPS_SLACK commands beyond its own for them.
+ */
+#ifndef LITEPQC_STEPS_BACKEND_H
+#define LITEPQC_STEPS_BACKEND_H
+
+#include "driver.h"
+
+#define STEPS_SLACK 64
+
+typedef struct {
+    const mldsa_params *p;
+    litepqc_status status;
+    bool verifying;
+    uint8_t *last_t0;       /* Key generation: where the last polynomial of t0 is yet to go. */
+    uint32_t side;          /* Signing: which set of y and w slots this attempt uses, */
+    uint32_t columns_ahead; /* and how much of the next attempt's A y is already queued. */
+    uint32_t secret_slots;  /* How far into any bank secrets may reach. */
+} steps;
+
+static inline void steps_note(steps *s, litepqc_status status) {
+    if (s->status == LITEPQC_OK) {
+        s->status = status;
+    }
+}
+
+ENGINE_INLINE void steps_load_seed(steps *s, steps_seed seed, const uint8_t *in, size_t len) {
+    (void)s;
+    engine_source(in, len);
+    engine_push(ENGINE_CMD_LOAD_SEED(seed, len));
+}
+
+ENGINE_INLINE void steps_store_seed(steps *s, steps_seed seed, uint8_t *out, size_t len) {
+    (void)s;
+    engine_target(out, len);
+    engine_push(ENGINE_CMD_STORE_SEED(seed, len));
+}
+
+ENGINE_INLINE void steps_hash_init(steps *s) {
+    (void)s;
+    engine_push(ENGINE_CMD_INIT(ENGINE_FUNCTION_SHAKE256));
+}
+
+static inline void steps_hash_bytes(steps *s, const uint8_t *in, size_t len) {
+    steps_note(s, engine_absorb(in, len));
+}
+
+ENGINE_INLINE void steps_hash_seed(steps *s, steps_seed seed, size_t len) {
+    (void)s;
+    engine_push(ENGINE_CMD_ABSORB_SEED(seed, len));
+}
+
+ENGINE_INLINE void steps_hash_u16(steps *s, uint16_t value) {
+    (void)s;
+    engine_push(ENGINE_CMD_ABSORB_PAIR(value));
+}
+
+ENGINE_INLINE void steps_squeeze_seed(steps *s, steps_seed seed, size_t len) {
+    (void)s;
+    engine_push(ENGINE_CMD_SQUEEZE_SEED(seed, len));
+}
+
+static inline void steps_squeeze_bytes(steps *s, uint8_t *out, size_t len) {
+    steps_note(s, engine_squeeze(out, len));
+}
+
+#endif
