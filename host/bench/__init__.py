@@ -1,1 +1,9 @@
 """Measurement: benchmark firmware, result files, tables and reports."""
+
+MAIN_OPS = ("keygen", "sign", "verify")
+PREPARED_OPS = ("sign-prepared", "verify-prepared")
+KERNELS = ("ntt", "intt", "pwm", "matvec", "keccak")
+PQM4_PROGRAMS = ("test", "speed", "hashing", "stack", "testvectors")
+
+#: The default limit for one call or program: about a hundred attempts of ML-DSA-87 in software.
+MAX_CYCLES = 400_000_000

@@ -1,0 +1,88 @@
+"""The host's end of the benchmark firmware in sw/programs/bench."""
+
+import struct
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from litepqc.bench.messages import MAX_MESSAGE_BYTES
+from litepqc.sim.verilator import Simulation, SimulationError
+from litepqc.soc import cache
+from litepqc.soc.errors import LitePQCError
+
+Request = IntEnum("Request", "QUIT LOAD DUMP CALL", start=0)
+#: OUTPUT holds the signature, which is an input when verifying.
+Buffer = IntEnum("Buffer", "SEED PUBLIC_KEY PRIVATE_KEY INPUT OUTPUT", start=0)
+Call = IntEnum(
+    "Call",
+    "KEYGEN SIGN VERIFY PREPARE_PRIVATE PREPARE_PUBLIC SIGN_PREPARED VERIFY_PREPARED "
+    "NTT INTT PWM MATVEC KECCAK",
+)
+
+_ABSENT = -(1 << 30)
+#: The cycle limit is the real bound; this one only ends a simulator that has frozen.
+_SECONDS = 6 * 3600
+
+
+def write_headers(texts: Mapping[str, str]) -> Path:
+    """A folder that holds these generated files."""
+
+    def write(folder: Path) -> None:
+        for name, text in texts.items():
+            (folder / name).write_text(text)
+
+    return cache.cached("headers", [part for item in texts.items() for part in item], write)
+
+
+def protocol_folder() -> Path:
+    """Where the firmware finds bench_protocol.h."""
+    lines = ["/* Generated from litepqc.bench.harness. */", "#pragma once"]
+    for name, enum in (("request", Request), ("buffer_name", Buffer), ("op", Call)):
+        members = ", ".join(f"BENCH_{member.name} = {member.value}" for member in enum)
+        lines.append(f"enum bench_{name} {{ {members} }};")
+    sizes = {"BUFFERS": len(Buffer), "ABSENT": _ABSENT, "MAX_MESSAGE_BYTES": MAX_MESSAGE_BYTES}
+    lines += [f"#define BENCH_{name} ({value})" for name, value in sizes.items()]
+    return write_headers({"bench_protocol.h": "\n".join(lines) + "\n"})
+
+
+@dataclass(frozen=True)
+class Sample:
+    status: int
+    attempts: int
+    cycles: int
+    stack_bytes: int
+
+
+class Harness:
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    def load(self, buffer: Buffer, data: bytes) -> None:
+        self._simulation.write(struct.pack("<BBI", Request.LOAD, buffer, len(data)) + data)
+
+    def dump(self, buffer: Buffer) -> bytes:
+        self._simulation.write(bytes([Request.DUMP, buffer]))
+        return self._read(int.from_bytes(self._read(4), "little"))
+
+    def call(self, op: Call, alg: int, *, marked: bool = False, paint: int = 0) -> Sample:
+        """A `marked` call shows in the simulator's logs. `paint` bytes of stack are watched."""
+        self._simulation.write(struct.pack("<BBBBI", Request.CALL, op, alg, marked, paint))
+        sample = Sample(*struct.unpack("<iIQI", self._read(20)))
+        if sample.status == _ABSENT:
+            raise LitePQCError(f"this firmware has no operation {op.name.lower()}")
+        return sample
+
+    def quit(self) -> None:
+        """Also lets the firmware check that its stack never overflowed."""
+        self._simulation.write(bytes([Request.QUIT, 0]))
+        if self._simulation.wait().output:
+            raise SimulationError("the code under test wrote to the UART")
+
+    def _read(self, length: int) -> bytes:
+        data = b""
+        while len(data) < length:
+            if not (part := self._simulation.read(length - len(data), _SECONDS)):
+                raise SimulationError("the simulator stopped answering")
+            data += part
+        return data

@@ -1,0 +1,47 @@
+"""pqm4's five programs, for this project's library or for a folder."""
+
+from litepqc import sw
+from litepqc.algorithms import Algorithm
+from litepqc.bench.folder import COMMON, PQM4, Folder, scheme_names
+from litepqc.bench.harness import write_headers
+from litepqc.bench.target import Target
+from litepqc.errors import InputError
+from litepqc.soc.firmware import Firmware
+
+_SPONGE = ["sponge_start", "sponge_absorb", "sponge_squeeze"]
+_SAMPLER_STREAMS = ["lpq_xof_seed", "lpq_xof_block"]
+
+
+def _hash_functions(target: Target, scheme: Algorithm | Folder) -> list[str]:
+    """The ways into Keccak that `hashing` times."""
+    if isinstance(scheme, Folder):
+        own = [path for path in scheme.sources if path.name == "fips202.c"]
+        if own and b"hash_cycles" not in own[0].read_bytes():
+            raise InputError(f"{own[0]} does not count hash_cycles; see `bench`'s breakdown")
+        return _SPONGE
+    if target.backend == "engine":
+        raise InputError(
+            "the engine hashes while the CPU runs on, so `hashing` has no call to time; choose "
+            "another --backend, or see the hash unit's busy share in `litepqc bench`"
+        )
+    return _SPONGE + _SAMPLER_STREAMS
+
+
+def build(target: Target, program: str, scheme: Algorithm | Folder, iterations: int) -> Firmware:
+    hashing = program == "hashing"
+    wrapped = _hash_functions(target, scheme) if hashing else []
+    texts = {
+        "pqm4_options.h": f"#define PQM4_ITERATIONS {iterations}\n"
+        f"#define PQM4_HASHING {hashing:d}\n"
+        f"#define PQM4_HASH_FUNCTIONS(X) {' '.join(f'X({name})' for name in wrapped)}\n"
+    }
+    sources = [PQM4 / "programs" / f"{name}.c" for name in [program, *["speed"] * hashing]]
+    flags = [f"-Wl,--wrap={name}" for name in wrapped]
+    if isinstance(scheme, Folder):
+        # Link-time optimisation would resolve the calls before the linker can wrap them.
+        flags += ["-fno-lto", "-DPROFILE_HASHING"] * hashing
+        return scheme.build(target, sources, [write_headers(texts)], flags)
+    names = scheme_names(sw.ROOT / "include" / "api.h", "", "size_t", takes_context=False)
+    texts["scheme_names.h"] = f"#define LITEPQC_ALG {scheme.code}\n{names}"
+    sources.append(COMMON / "randombytes.c")
+    return target.build(None, sources=sources, includes=[write_headers(texts), COMMON], flags=flags)

@@ -1,0 +1,78 @@
+"""Cycles by function and by kind of work, from the simulator's count for each address."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from litepqc.bench.table import Cell, Table
+from litepqc.soc import tools
+
+CATEGORIES = ("hashing", "ntt", "pointwise", "sampling", "packing", "other")
+
+# The first match counts, so an NTT-domain product is no transform, and Keccak is no sampler.
+_RULES = {
+    "hashing": re.compile(r"keccak|sponge|sha3|litepqc_hash|steps_hash_(?!w1)|shake|squeeze"),
+    "packing": re.compile(r"pack|encode|decode"),
+    "sampling": re.compile(r"sample|uniform|rej_|challenge|ball"),
+    "pointwise": re.compile(
+        r"pointwise|pwm|poly\w*_(mul|mac|dot|add|sub|reduce|caddq|freeze|shiftl)|power2round"
+        r"|decompose|hint|norm|high_?bits|low_?bits|poly\w*_(high|low)"
+    ),
+    "ntt": re.compile(r"ntt"),
+}
+#: Used by several kinds of work and not always inlined, so the caller is unknown.
+_SHARED = re.compile(r"montgomery|reduce32|caddq")
+
+
+def read(log: Iterable[str], *, marked_only: bool = False) -> Counter[int]:
+    """Cycles by address."""
+    cycles: Counter[int] = Counter()
+    for line in log:
+        marker, address, count = line.split()
+        if marker != "0" or not marked_only:
+            cycles[int(address, 16)] += int(count)
+    return cycles
+
+
+def _frames(elf: Path, addresses: Iterable[int]) -> dict[int, list[str]]:
+    """The functions at each address, from the innermost inlined one to the one that holds it."""
+    tool = [f"{tools.RISCV_PREFIX}addr2line", "-afi", "-e", str(elf)]
+    words = [f"{address:x}" for address in addresses]
+    frames = {}
+    for first in range(0, len(words), 20000):
+        text = tools.run([*tool, *words[first : first + 20000]], what="reading debug information")
+        for address, body in re.findall(r"^0x(\w+)\n((?:(?!0x).*\n)*)", text, re.MULTILINE):
+            frames[int(address, 16)] = body.splitlines()[::2]
+    return frames
+
+
+def category(frames: Iterable[str]) -> str:
+    names = [name.lower() for name in frames]
+    for name in names:
+        for kind, pattern in _RULES.items():
+            if pattern.search(name):
+                return kind
+    return "pointwise" if any(map(_SHARED.search, names)) else "other"
+
+
+def breakdown(elf: Path, cycles: Mapping[int, int]) -> dict[str, float]:
+    totals = dict.fromkeys(CATEGORIES, 0.0)
+    for address, frames in _frames(elf, cycles).items():
+        totals[category(frames)] += cycles[address]
+    return totals
+
+
+def functions(elf: Path, cycles: Mapping[int, int]) -> Counter[str]:
+    """Cycles in each function's own instructions, with whatever was inlined into it."""
+    totals: Counter[str] = Counter()
+    for address, frames in _frames(elf, cycles).items():
+        totals[frames[-1]] += cycles[address]
+    return totals
+
+
+def table(totals: Counter[str]) -> Table:
+    rows: list[list[Cell]] = [
+        [name, n, f"{n / totals.total():.1%}"] for name, n in totals.most_common()
+    ]
+    return Table(["Function", "Cycles", "Share"], rows, "Own cycles of each function")

@@ -1,0 +1,69 @@
+"""Whole programs: a user's sources or ELF, run to their end."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+
+from litepqc.bench.folder import COMMON
+from litepqc.bench.target import Target
+from litepqc.errors import InputError
+from litepqc.sim.verilator import Result, SimulationError
+from litepqc.soc import cache
+from litepqc.soc.firmware import Firmware, build_firmware
+from litepqc.soc.memory_map import ROM_BASE, SIMULATOR_MEMORY
+
+
+def load(target: Target, paths: Sequence[Path], flags: Sequence[str] = ()) -> Firmware:
+    """Compiles sources against the library, the HAL and the intrinsics, or takes one ELF.
+
+    The whole configured SoC runs it, since a program may use the engine under any backend.
+    """
+    for path in paths:
+        if not path.is_file():
+            raise InputError(f"cannot read {path}: no such file")
+    others = [path for path in paths if path.suffix not in (".c", ".S")]
+    if others and (len(paths) > 1 or flags):
+        raise InputError(f"{others[0]} is no .c or .S file; an ELF runs alone, without --cflags")
+    if others:
+        return _from_elf(target, others[0])
+    options: dict[str, Any] = {"sources": paths, "includes": [COMMON], "flags": flags}
+    return build_firmware(target.config, None, target.backend, units=target.units, **options)
+
+
+def _from_elf(target: Target, path: Path) -> Firmware:
+    size = SIMULATOR_MEMORY.rom
+    try:
+        with path.open("rb") as file:
+            elf = ELFFile(file)
+            if (elf["e_machine"], elf.elfclass, elf["e_entry"]) != ("EM_RISCV", 32, ROM_BASE):
+                raise InputError(f"{path} is not a 32-bit RISC-V program entered at {ROM_BASE:#x}")
+            loaded = [s for s in elf.iter_segments("PT_LOAD") if s["p_filesz"]]
+            segments = [(s["p_paddr"] - ROM_BASE, s["p_filesz"], s.data()) for s in loaded]
+    except ELFError as error:
+        raise InputError(f"{path} is neither a .c or .S file nor an ELF ({error})") from None
+    image = bytearray()
+    for start, length, data in sorted(segments):
+        if len(data) != length:
+            raise InputError(f"{path} is cut off")
+        if not 0 <= start <= size - length:
+            raise InputError(f"{path} does not fit the {size:,} bytes of ROM at {ROM_BASE:#x}")
+        image = image.ljust(start, b"\0") + data
+    folder = cache.cached("image", [bytes(image)], lambda to: (to / "rom.bin").write_bytes(image))
+    rom = folder / "rom.bin"
+    return Firmware(path, rom, target.config, target.backend, SIMULATOR_MEMORY, len(image), 0, 0)
+
+
+def run(
+    target: Target, firmware: Firmware, console: BinaryIO, stdin: bytes = b"", **options: Any
+) -> Result:
+    """Copies the UART to `console` as it comes. A trap or the limit raises `SimulationError`."""
+    with target.start(firmware, stdin=stdin, **options) as simulation:
+        try:
+            while True:
+                console.write(simulation.read(4096, None))
+                console.flush()
+        except SimulationError:
+            return simulation.wait()  # Raises again unless the program simply exited.

@@ -1,0 +1,106 @@
+"""Other people's ML-DSA and Dilithium figures, as they report them. None was measured here."""
+
+from dataclasses import dataclass
+
+#: Thousands of cycles for key generation, mean signing and verification.
+Triple = tuple[float, float, float]
+
+#: The security level of each parameter set. Most designs predate FIPS 204.
+LEVELS = {"ML-DSA-44": 2, "ML-DSA-65": 3, "ML-DSA-87": 5}
+LEVELS |= {f"Dilithium{level}": level for level in (2, 3, 5)}
+
+SOFTWARE, CODESIGN, HARDWARE = "software", "co-design", "fixed-function"
+
+
+@dataclass(frozen=True)
+class Design:
+    """A dagger in the name marks figures read in another paper's comparison table."""
+
+    name: str
+    kind: str
+    kilocycles: dict[int, Triple]
+    luts: int | None = None  # By the vendor's tools.
+    area: str = ""  # What the LUTs cover.
+    clock: str = ""
+
+
+DESIGNS = (
+    Design(
+        "pqm4 m4f, Cortex-M4",
+        SOFTWARE,
+        {2: (1426, 3943, 1422), 3: (2516, 6193, 2416), 5: (4276, 7947, 4193)},
+    ),
+    Design(
+        "PQRV, dual-issue RV32IM",
+        SOFTWARE,
+        {2: (1094, 3190, 1130), 3: (1934, 5069, 1890), 5: (3265, 6627, 3249)},
+    ),
+    Design(
+        "Nannipieri 2021†",
+        CODESIGN,
+        {2: (1592, 5884, 1701), 3: (2975, 10212, 2964), 5: (5001, 13339, 5133)},
+        area="sources differ",
+    ),
+    Design(
+        "Karl†",
+        CODESIGN,
+        {2: (593, 1906, 651), 3: (1068, 3253, 1127), 5: (1785, 4357, 1848)},
+        7219,
+        "without the CPU",
+    ),
+    Design(
+        "HORCRUX",
+        CODESIGN,
+        {2: (458, 1537, 592), 3: (790, 6177, 913), 5: (1116, 6360, 1386)},
+        area="under 21k without the CPU",
+    ),
+    Design("OTBN with extensions†", CODESIGN, {3: (234, 476, 216)}, 48158, "without the CPU"),
+    Design("RISQrypt", CODESIGN, {3: (120, 480, 126)}, 15672, "whole SoC", "61 MHz"),
+    Design(
+        "Zhao 2022†",
+        CODESIGN,
+        {2: (45.8, 175.1, 89.8), 3: (68.4, 224.6, 110.3), 5: (94.9, 313.2, 160.0)},
+        25674,
+        "without the CPU",
+    ),
+    Design(
+        "Beckwith 2021†",
+        HARDWARE,
+        {2: (4.875, 29.876, 6.582), 3: (8.291, 49.437, 9.724), 5: (14.037, 55.070, 14.642)},
+        53907,
+        "core",
+        "256 MHz, UltraScale+",
+    ),
+    Design(
+        "C. Zhao 2022†",
+        HARDWARE,
+        {2: (4.172, 31.600, 4.422), 3: (5.851, 49.496, 6.181), 5: (8.765, 55.321, 9.039)},
+        29998,
+        "core, no packing",
+        "97 MHz, Artix-7",
+    ),
+    Design(
+        "Truong 2024",
+        HARDWARE,
+        {2: (3.320, 29.219, 4.137), 3: (5.330, 46.274, 5.846), 5: (8.226, 50.848, 8.062)},
+        49753,
+        "core",
+        "300 MHz, UltraScale+",
+    ),
+    Design(
+        "ML-DSA-OSH",
+        HARDWARE,
+        {2: (4.872, 24.283, 6.637), 3: (8.291, 32.800, 9.730), 5: (14.033, 37.592, 14.642)},
+        54942,
+        "core",
+        "230 MHz, UltraScale+",
+    ),
+    Design(
+        "PALS 2025",
+        HARDWARE,
+        {2: (2.6, 16.2, 3.4), 3: (4.1, 27.0, 5.0), 5: (6.5, 32.1, 7.8)},
+        33799,
+        "core",
+        "103 MHz, Artix-7",
+    ),
+)

@@ -1,0 +1,163 @@
+"""Results, and the versioned files that hold them."""
+
+import dataclasses
+import math
+import statistics
+import types
+import typing
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from litepqc.errors import InputError
+from litepqc.files import StrPath, display_name, read_json
+
+#: Rises only when a field changes its meaning. Readers ignore fields that they do not know.
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """When each engine unit was busy during one sample: [start, end) in cycles since the call."""
+
+    sample: int
+    cycles: int
+    units: dict[str, list[list[int]]]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One operation on one target. docs/benchmarking.md describes the fields."""
+
+    device: str
+    profile: str
+    backend: str
+    alg: str
+    op: str
+    unit: str
+    samples: list[int]
+    attempts: list[int]
+    mean: float
+    median: float
+    min: float
+    max: float
+    output_sha256: str
+    stack_bytes: int
+    code_bytes: int
+    static_bytes: int | None = None
+    settings: list[str] = field(default_factory=list)
+    units: list[str] | None = None
+    impl: str | None = None
+    patched: list[str] = field(default_factory=list)
+    flags: str = ""
+    inputs: str = ""
+    checked_by: str = ""
+    estimate: bool = False
+    percentiles: dict[str, float] = field(default_factory=dict)
+    mean_attempts: float | None = None
+    per_attempt: float | None = None
+    breakdown: dict[str, float] = field(default_factory=dict)
+    busy: dict[str, float] = field(default_factory=dict)
+    timeline: Timeline | None = None
+
+    @property
+    def gateware(self) -> str:
+        return ", ".join([self.profile, *self.settings])
+
+    @property
+    def label(self) -> str:
+        """The code and the gateware, in a few words."""
+        code = self.backend
+        if self.units is not None:
+            code += f" {'+'.join(self.units) or 'none'}"
+        if self.impl:
+            code = f"{self.impl}, {code}"
+        return f"{code} ({self.gateware})"
+
+
+def summarise(
+    samples: Sequence[int], attempts: Sequence[int], population: Sequence[int] | None = None
+) -> dict[str, Any]:
+    """The statistical fields of a `Result`.
+
+    With `population`, the attempts of a larger message set, they are estimates for that set from
+    a straight line through the samples.
+    """
+    values: Sequence[float] = samples
+    slope = None
+    if len(set(attempts)) > 1:
+        slope, intercept = statistics.linear_regression(attempts, samples)
+        if population:
+            values = [round(intercept + slope * count) for count in population]
+    elif population:
+        values = [round(statistics.fmean(samples))] * len(population)
+    ordered = sorted(values)
+    return {
+        "samples": list(samples),
+        "attempts": list(attempts),
+        "mean": round(statistics.fmean(values), 1),
+        "median": statistics.median(values),
+        "min": ordered[0],
+        "max": ordered[-1],
+        "percentiles": {  # By nearest rank, so that each is a value that occurred.
+            str(p): ordered[math.ceil(len(ordered) * p / 100) - 1] for p in (10, 25, 75, 90, 99)
+        },
+        "estimate": bool(population),
+        "mean_attempts": round(statistics.fmean(population or attempts), 3) if attempts else None,
+        "per_attempt": None if slope is None else round(slope, 1),
+    }
+
+
+def document(results: Sequence[Result], environment: dict[str, str]) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "environment": environment,
+        "results": [dataclasses.asdict(result) for result in results],
+    }
+
+
+def load(path: StrPath) -> tuple[list[Result], dict[str, str]]:
+    """The results and the environment in a file that `litepqc bench --json` wrote."""
+    name, content = display_name(path), read_json(path)
+    entries = content.get("results") if isinstance(content, dict) else None
+    if not isinstance(entries, list) or not entries:
+        raise InputError(f"{name}: no results; expected a file from `litepqc bench --json`")
+    if content.get("version", VERSION) != VERSION:
+        raise InputError(f"{name} has format {content['version']!r}; this LitePQC reads {VERSION}")
+    environment = content.get("environment", {})
+    if not isinstance(environment, dict):
+        raise InputError(f"{name}: `environment` is not an object")
+    return [parse(e, f"{name}: result {n}") for n, e in enumerate(entries, 1)], environment
+
+
+def parse(entry: object, where: str = "result") -> Result:
+    result: Result = _convert(entry, Result, where)
+    if not result.samples or result.mean <= 0:
+        raise InputError(f"{where} has no measurement")
+    return result
+
+
+def _convert(value: Any, kind: Any, where: str) -> Any:
+    """Checks JSON against a type annotation, and builds the dataclasses in it."""
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin is types.UnionType:
+        return None if value is None else _convert(value, arguments[0], where)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):
+        values = {}
+        for known in dataclasses.fields(kind):
+            if known.name in value:
+                values[known.name] = _convert(
+                    value[known.name], known.type, f"{where}, {known.name}"
+                )
+            elif known.default is known.default_factory:  # Both are MISSING.
+                raise InputError(f"{where} lacks `{known.name}`")
+        return kind(**values)
+    if origin is list and isinstance(value, list):
+        return [_convert(item, arguments[0], where) for item in value]
+    if origin is dict and isinstance(value, dict):
+        return {key: _convert(item, arguments[1], where) for key, item in value.items()}
+    if type(value) is kind is not float or (
+        kind is float and type(value) in (int, float) and math.isfinite(value)
+    ):
+        return value
+    raise InputError(f"{where} has the wrong type")

@@ -1,0 +1,92 @@
+"""The benchmarks behind the project's own figures, and the file that records their results."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from litepqc import files
+from litepqc.algorithms import ALGORITHMS, Algorithm
+from litepqc.bench import KERNELS, MAIN_OPS, PREPARED_OPS, measure, messages, results
+from litepqc.bench.job import Job
+from litepqc.bench.results import Result
+from litepqc.bench.target import Target
+from litepqc.errors import InputError
+from litepqc.soc.config import PROFILES
+
+RECORD = Path(__file__).resolve().with_name("cycles.json")
+#: The C2SP project's message sets name no licence, so they stay beside the checkout.
+MESSAGE_SETS = RECORD.parents[3] / "shared" / "vectors" / "cctv" / "benchmark"
+
+SETS = ML_DSA_44, ML_DSA_65, _ = ALGORITHMS[:3]
+ENGINE_PROFILES = [name for name, config in PROFILES.items() if config.engine]
+GROUPS = (*ENGINE_PROFILES, "isa", "software", "ablation")
+
+
+def target(backend: str, profile: str = "standard", *settings: str) -> Target:
+    return Target(backend, PROFILES[profile].override(settings), profile)
+
+
+def instruction_steps() -> dict[str, Target]:
+    """From software to the `isa` profile, one more group of instructions at each step."""
+    groups = PROFILES["isa"].xpqc_groups
+    steps = {"Software": target("software")}
+    for count, group in enumerate(groups, 1):
+        off = [f"xpqc_{name}=false" for name in groups[count:]]
+        steps[f"+ `{group}` instructions"] = target("ise", "isa", *off)
+    return steps
+
+
+def accelerator_steps() -> dict[str, Target]:
+    """From `standard`'s instructions to its engine."""
+    offload = target("offload")
+    steps = {f"Offload `{u}`": dataclasses.replace(offload, units=(u,)) for u in offload.units}
+    return steps | {"Offload all three": offload, "Engine": target("engine")}
+
+
+def _jobs(chosen: Target, algs: Iterable[Algorithm], ops: Sequence[str]) -> list[Job]:
+    jobs = []
+    for alg in algs:
+        path = MESSAGE_SETS / f"{alg}.json"
+        if not path.is_file():
+            raise InputError(f"the figures need C2SP/CCTV's ML-DSA/benchmark/{path.name} at {path}")
+        texts = tuple(messages.read(path))
+        estimate = chosen.backend != "engine"
+        jobs += [Job(chosen, alg, op, messages=texts, estimate=estimate) for op in ops]
+    return jobs
+
+
+def jobs(group: str) -> list[Job]:
+    if group == "ablation":
+        steps = [*instruction_steps().values()][1:-1] + [*accelerator_steps().values()][:-1]
+        found = [job for step in steps for job in _jobs(step, [ML_DSA_44], MAIN_OPS)]
+        # The multiplier's own gain, and what the transfers cost.
+        for step in (steps[0], steps[-1]):
+            found += _jobs(step, [ML_DSA_65], KERNELS)
+        return found
+    others = {"isa": target("ise", "isa"), "software": target("software")}
+    chosen = others.get(group) or target("engine", group)
+    prepared = PREPARED_OPS if group == "standard" else ()
+    return _jobs(chosen, SETS, MAIN_OPS) + _jobs(chosen, [ML_DSA_65], [*prepared, *KERNELS])
+
+
+def run(groups: Iterable[str], workers: int | None = None) -> list[Result]:
+    chosen = [job for group in groups for job in jobs(group)]
+    return measure.measure_all(chosen, workers=workers, reuse=True)
+
+
+def key(result: Result) -> tuple[str, str, str]:
+    return result.label, result.alg, result.op
+
+
+def recorded() -> list[Result]:
+    return results.load(RECORD)[0] if RECORD.exists() else []
+
+
+def record(measured: Sequence[Result]) -> None:
+    """Replaces these results in the file and keeps the others, one to a line for clear diffs."""
+    merged = {key(r): dataclasses.replace(r, timeline=None) for r in [*recorded(), *measured]}
+    kept = [merged[name] for name in sorted(merged)]
+    content = results.document(kept, measure.environment(kept))
+    lines = ",\n".join(map(json.dumps, content.pop("results")))
+    files.write_atomic(RECORD, f'{json.dumps(content)[:-1]}, "results": [\n{lines}\n]}}\n')

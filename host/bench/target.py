@@ -1,0 +1,71 @@
+"""What a benchmark runs on: a simulator, gateware and a backend."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from litepqc import sw
+from litepqc.errors import InputError
+from litepqc.sim import verilator
+from litepqc.soc.config import DEFAULT_PROFILE, PROFILES, Config, spell
+from litepqc.soc.firmware import Firmware, build_firmware
+
+UNITS = {"rtl": "cycles", "spike": "instructions"}
+
+
+def gateware_settings(profile: str, config: Config) -> list[str]:
+    """The `--set` options that lead from a profile to this configuration."""
+    preset = PROFILES[profile].parameters()
+    changed = config.parameters().items()
+    return [f"{key}={spell(value)}" for key, value in changed if value != preset[key]]
+
+
+@dataclass(frozen=True)
+class Target:
+    backend: str
+    config: Config = PROFILES[DEFAULT_PROFILE]
+    profile: str = DEFAULT_PROFILE
+    device: str = "rtl"
+    #: Those of the engine's units that `offload` uses.
+    units: tuple[str, ...] = sw.OFFLOAD_UNITS
+
+    def __post_init__(self) -> None:
+        self.config.backend(self.backend)
+        if self.device not in UNITS:
+            raise InputError(
+                f"this command loads its own firmware, so --device is rtl or spike, "
+                f"not {self.device!r}"
+            )
+
+    @property
+    def uses_engine(self) -> bool:
+        return self.backend in ("offload", "engine")
+
+    @property
+    def simulated(self) -> Config:
+        """Without the engine if the backend has no use for it.
+
+        That model counts the same cycles, and simulates several times as fast.
+        """
+        if self.device == "rtl" and not self.uses_engine:
+            return dataclasses.replace(self.config, engine=False).canonical()
+        return self.config
+
+    def build(self, program: str | Path | None, **options: Any) -> Firmware:
+        return build_firmware(self.simulated, program, self.backend, units=self.units, **options)
+
+    def start(self, firmware: Firmware, **options: Any) -> verilator.Simulation:
+        if self.device == "spike":
+            from litepqc.sim import spike
+
+            return spike.Simulation(firmware, **options)
+        return verilator.Simulation(firmware, **options)
+
+    def model(self, firmware: Firmware) -> str:
+        """Builds the simulator if need be, and gives its hash."""
+        if self.device == "spike":
+            from litepqc.sim import spike
+
+            return spike.build_plugin().parent.name
+        return verilator.build_model(firmware.config).parent.name

@@ -1,0 +1,202 @@
+"""`litepqc bench`: cycles of whole operations and kernels."""
+
+import argparse
+import shlex
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from litepqc import files
+from litepqc.algorithms import DEFAULT_ALGORITHM, SEED_BYTES, Algorithm
+from litepqc.bench import KERNELS, MAIN_OPS, MAX_CYCLES, PQM4_PROGRAMS, PREPARED_OPS
+from litepqc.bench.table import FORMATS
+from litepqc.cli import options
+from litepqc.errors import InputError
+from litepqc.soc.config import DEFAULT_PROFILE
+
+if TYPE_CHECKING:
+    from litepqc.bench.folder import Folder
+    from litepqc.bench.job import Job
+    from litepqc.bench.results import Result
+    from litepqc.bench.target import Target
+
+_OPS = (*MAIN_OPS, *PREPARED_OPS, *KERNELS)
+_OP_GROUPS = {"kernels": KERNELS, "all": _OPS}
+
+
+def add_simulator(parser: argparse.ArgumentParser, *, several_backends: bool = False) -> None:
+    """The options of a command that boots firmware of its own; `targets` reads them."""
+    parser.add_argument("--device", default="rtl", help="rtl (default) or spike")
+    options.add_config(parser)
+    options.add_backend(parser, repeat=several_backends)
+
+
+def add_limit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-cycles",
+        type=options.positive,
+        default=MAX_CYCLES,
+        metavar="N",
+        help=f"stop a call or program that runs longer (default: {MAX_CYCLES:,})",
+    )
+
+
+def flags(text: str) -> list[str]:
+    """An argument type for compiler flags."""
+    return shlex.split(text)
+
+
+def targets(args: argparse.Namespace, backends: Iterable[str | None]) -> "list[Target]":
+    from litepqc.bench.target import Target
+
+    config, profile = options.config(args), args.profile or DEFAULT_PROFILE
+    names = dict.fromkeys(map(config.backend, backends))
+    if args.units is not None and "offload" not in names:
+        raise InputError("--units applies only to --backend offload")
+    units = Target.units if args.units is None else args.units
+    return [Target(name, config, profile, args.device, units) for name in names]
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = subparsers.add_parser("bench", help="measure operations and kernels")
+    add = parser.add_argument
+    add_simulator(parser, several_backends=True)
+    add_limit(parser)
+    options.add_alg(parser, repeat=True)
+    add(
+        "--op",
+        action="append",
+        type=str.lower,
+        choices=[*_OPS, *_OP_GROUPS],
+        metavar="OP",
+        help=f"{', '.join([*_OPS, *_OP_GROUPS])} (default: {', '.join(MAIN_OPS)})",
+    )
+    add("--runs", type=options.positive, metavar="N", help="samples of each operation")
+    add(
+        "--seed",
+        type=options.hex_bytes(SEED_BYTES),
+        default=bytes(SEED_BYTES),
+        metavar="HEX",
+        help="the key's seed (default: zero bytes)",
+    )
+    add("--messages", metavar="FILE", help="a JSON array of strings to sign (default: generated)")
+    add(
+        "--estimate",
+        action=argparse.BooleanOptionalAction,
+        help="fit signing from a few messages (default: on slow backends, unless --runs or "
+        "--messages is given)",
+    )
+    add("--jobs", type=options.positive, metavar="N", help="simulators at once (default: cores)")
+    add("--impl", type=Path, metavar="DIR", help="measure a pqm4- or PQClean-style folder instead")
+    add(
+        "--cflags",
+        type=flags,
+        metavar="FLAGS",
+        help="compiler flags for --impl, as in --cflags=-Os",
+    )
+    add("--no-oracle", action="store_true", help="check --impl only by its own verification")
+    add("--pqm4", choices=PQM4_PROGRAMS, help="run one of pqm4's programs and print its output")
+    options.add_json(parser)
+    add("--format", choices=list(FORMATS), default="table", help="of standard output")
+    add("--html", metavar="FILE", help="write a report with plots")
+    add(
+        "--timeline",
+        type=options.positive,
+        nargs="?",
+        const=100,
+        metavar="CYCLES",
+        help="draw the engine's units as text, this many cycles to a column (default: 100)",
+    )
+    parser.set_defaults(run=run)
+
+
+def _subjects(args: argparse.Namespace) -> "list[tuple[Target, Algorithm | None, Folder | None]]":
+    from litepqc.bench import folder
+
+    algs = list(dict.fromkeys(args.alg or [None]))
+    if args.impl is None:
+        if args.cflags is not None or args.no_oracle:
+            raise InputError("--cflags and --no-oracle apply only to --impl")
+        chosen = targets(args, args.backend or [None])
+        return [(target, alg or DEFAULT_ALGORITHM, None) for alg in algs for target in chosen]
+    cflags = folder.DEFAULT_FLAGS if args.cflags is None else args.cflags
+    chosen = targets(args, args.backend or ["software"])
+    return [
+        (found.adapt(target, args.units is not None), None if args.no_oracle else found.alg, found)
+        for found in (folder.inspect(args.impl, cflags, alg) for alg in algs)
+        for target in chosen
+    ]
+
+
+def _jobs(args: argparse.Namespace) -> "list[Job]":
+    from litepqc.bench import messages
+    from litepqc.bench.job import Job
+
+    ops = dict.fromkeys(op for name in args.op or MAIN_OPS for op in _OP_GROUPS.get(name, [name]))
+    if args.impl and not set(ops) <= set(MAIN_OPS):
+        raise InputError(f"a folder has only the operations {', '.join(MAIN_OPS)}")
+    texts = tuple(messages.read(args.messages)) if args.messages is not None else None
+    return [
+        Job(target, alg, op, args.seed, texts, args.runs, args.estimate, folder)
+        for target, alg, folder in _subjects(args)
+        for op in ops
+    ]
+
+
+def _run_pqm4(args: argparse.Namespace) -> int:
+    from litepqc.bench import pqm4, program
+
+    unused = {"--op": args.op, "--messages": args.messages, "--json": args.json}
+    unused |= {"--html": args.html, "--seed": any(args.seed), "--timeline": args.timeline}
+    if given := [name for name, value in unused.items() if value]:
+        raise InputError(f"--pqm4 prints pqm4's own format on its own inputs; drop {given[0]}")
+    failed = False
+    for target, alg, folder in _subjects(args):
+        runs = args.runs or 1
+        firmware = pqm4.build(target, args.pqm4, folder or alg or DEFAULT_ALGORITHM, runs)
+        if target.device == "spike":
+            print("litepqc: in Spike, the `cycles` are instructions", file=sys.stderr)
+        result = program.run(target, firmware, sys.stdout.buffer, max_cycles=args.max_cycles * runs)
+        failed |= result.status != 0
+    return int(failed)
+
+
+def _print(args: argparse.Namespace, measured: "list[Result]") -> None:
+    from litepqc.bench import activity, views
+
+    print(views.render(measured, args.format), end="")
+    for result in measured:
+        if args.timeline and (line := result.timeline):
+            print(f"\n{result.label}: {result.alg} {result.op}, {line.cycles:,} cycles")
+            print(activity.draw(line, args.timeline), end="")
+
+
+def run(args: argparse.Namespace) -> int:
+    from litepqc.bench import measure, results
+    from litepqc.bench.oracle import MismatchError
+
+    if args.pqm4:
+        return _run_pqm4(args)
+    outputs = [path for path in (args.json, args.html) if path is not None]
+    for path in outputs:
+        files.check_output(path)
+    jobs = _jobs(args)
+    if args.timeline and not any(j.target.uses_engine and j.target.device == "rtl" for j in jobs):
+        raise InputError("--timeline needs the engine or offload backend on RTL")
+    try:
+        measured = measure.measure_all(jobs, workers=args.jobs, max_cycles=args.max_cycles)
+    except MismatchError as error:
+        print(f"litepqc: {error}", file=sys.stderr)
+        return 1
+
+    environment = measure.environment(measured)
+    if "-" not in outputs:
+        _print(args, measured)
+    if args.json is not None:
+        files.write_json(args.json, results.document(measured, environment))
+    if args.html is not None:
+        from litepqc.bench import area, report
+
+        files.write_atomic(args.html, report.render(measured, environment, area.recorded()))
+    return 0

@@ -1,0 +1,44 @@
+"""`litepqc report`: saved results as tables, or as one HTML page with plots."""
+
+import argparse
+
+from litepqc import files
+from litepqc.bench.table import FORMATS
+from litepqc.cli import options
+
+
+def register(subparsers: options.Subparsers) -> None:
+    parser = subparsers.add_parser("report", help="tables or plots from `bench --json` files")
+    add = parser.add_argument
+    add("results", nargs="+", metavar="RESULTS.json")
+    add("--format", choices=list(FORMATS), default="table", help="of standard output")
+    add("--html", metavar="FILE", help="write a page with plots instead")
+    add(
+        "--synth",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a file from `synth --json`, for the plot of cycles against area",
+    )
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from litepqc.bench import area, results, views
+
+    measured, environments = [], []
+    for path in args.results:
+        found, environment = results.load(path)
+        measured += found
+        environments.append(environment)
+    if args.html is None:
+        print(views.render(measured, args.format), end="")
+        return 0
+
+    from litepqc.bench import report
+
+    luts = area.recorded() | dict(map(area.read, args.synth))
+    keys = {key: None for environment in environments for key in environment}
+    merged = {key: "; ".join({str(e[key]): None for e in environments if key in e}) for key in keys}
+    files.write_atomic(args.html, report.render(measured, merged, luts))
+    return 0

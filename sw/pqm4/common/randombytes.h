@@ -1,0 +1,13 @@
+/* The random source that pqm4 and PQClean folders expect. Predictable: for measuring only. */
+#ifndef LITEPQC_PQM4_RANDOMBYTES_H
+#define LITEPQC_PQM4_RANDOMBYTES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+int randombytes(uint8_t *out, size_t len);
+
+/* Makes the next `len` random bytes these, which must stay valid until they are used. */
+void randombytes_inject(const uint8_t *bytes, size_t len);
+
+#endif

@@ -1,0 +1,25 @@
+/* What the five programs share. Their output is in pqm4's format, line for line. */
+#ifndef LITEPQC_PQM4_PROGRAM_H
+#define LITEPQC_PQM4_PROGRAM_H
+
+#include <string.h>
+
+#include "hal.h"
+#include "pqm4_options.h"
+#include "randombytes.h"
+#include "scheme.h"
+#include "sendfn.h"
+
+#define VERIFY_ERROR "ERROR Signature did not verify correctly!\n"
+
+static inline void program_begin(enum clock_mode clock) {
+    hal_setup(clock);
+    hal_send_str("==========================");
+}
+
+static inline int program_end(bool passed) {
+    hal_send_str("#");
+    return !passed;
+}
+
+#endif

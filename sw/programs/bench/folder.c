@@ -1,0 +1,40 @@
+/* Subject: a pqm4- or PQClean-style folder. OUTPUT holds its signed message. */
+#include <string.h>
+
+#include "bench.h"
+#include "randombytes.h"
+#include "scheme.h"
+
+static _Alignas(8) uint8_t seed[32];
+static _Alignas(8) uint8_t pk[SCHEME_PUBLIC_KEY_BYTES];
+static _Alignas(8) uint8_t sk[SCHEME_PRIVATE_KEY_BYTES];
+static _Alignas(8) uint8_t text[BENCH_MAX_MESSAGE_BYTES];
+static _Alignas(8) uint8_t sm[SCHEME_SIGNATURE_BYTES + BENCH_MAX_MESSAGE_BYTES];
+static _Alignas(8) uint8_t opened[sizeof sm];
+
+bench_buffer bench_buffers[BENCH_BUFFERS] = {
+    [BENCH_SEED] = BENCH_BUFFER(seed),      [BENCH_PUBLIC_KEY] = BENCH_BUFFER(pk),
+    [BENCH_PRIVATE_KEY] = BENCH_BUFFER(sk), [BENCH_INPUT] = BENCH_BUFFER(text),
+    [BENCH_OUTPUT] = BENCH_BUFFER(sm),
+};
+
+void bench_call(enum bench_op op, unsigned alg, bench_sample *sample) {
+    const size_t text_len = bench_buffers[BENCH_INPUT].length;
+    size_t sm_len = bench_buffers[BENCH_OUTPUT].length, opened_len;
+    (void)alg;
+
+    randombytes_inject(seed, sizeof seed);
+    if (op == BENCH_KEYGEN) {
+        BENCH_MEASURE(sample, scheme_keypair(pk, sk));
+    } else if (op == BENCH_SIGN) {
+        BENCH_MEASURE(sample, scheme_sign(sm, &sm_len, text, text_len, sk));
+    } else if (op == BENCH_VERIFY) {
+        BENCH_MEASURE(sample, scheme_open(opened, &opened_len, sm, sm_len, pk));
+        if (sample->status == 0 && (opened_len != text_len || memcmp(opened, text, text_len))) {
+            sample->status = -1;
+        }
+    }
+    bench_buffers[BENCH_PUBLIC_KEY].length = sizeof pk;
+    bench_buffers[BENCH_PRIVATE_KEY].length = sizeof sk;
+    bench_buffers[BENCH_OUTPUT].length = sm_len < sizeof sm ? sm_len : sizeof sm;
+}
