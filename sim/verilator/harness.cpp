@@ -39,15 +39,26 @@ struct Storage {
     size_t size;
 };
 
+// The design's registers and memories, within Verilator's root object.
+constexpr struct Member {
+    const char *name;
+    size_t offset, size;
+} MEMBERS[] = {
+#define STATE(name, member)                                                                        \
+    {name, offsetof(Vbench___024root, member), sizeof(Vbench___024root::member)},
+#include "state.inc"
+};
+
 class Harness {
   public:
     Harness(VerilatedContext &context, Options &options)
         : top(&context), serial(atof(options["bit"].c_str())),
           recorder(options["profile"], options["activity"], options["bus"]),
           control(std::stoi(options["control"])), limit(std::stoull(options["limit"])) {
-#define STATE(name, member)                                                                        \
-    state[name] = {reinterpret_cast<uint8_t *>(&top.rootp->member), sizeof top.rootp->member};
-#include "state.inc"
+        for (const Member &member : MEMBERS) {
+            state[member.name] = {reinterpret_cast<uint8_t *>(top.rootp) + member.offset,
+                                  member.size};
+        }
 #if VM_TRACE
         top.trace(&waves, 99);
         waves.open(options["trace"].c_str());

@@ -25,7 +25,7 @@ _VERILATOR_FLAGS = [
     *("-Wno-fatal", "-Wno-lint", "-Wno-style", "-Wno-COMBDLY", "-Wno-INITIALDLY"),
 ]
 _CXX_FLAGS = ["-std=c++17", "-w", "-DVM_COVERAGE=0", "-DVM_SC=0"]
-_OPTIMISE = ["-O1", "-fstrict-aliasing"]
+_OPTIMISE = ["-O2"]
 
 
 def build_model(config: Config, *, trace: bool = False) -> Path:
