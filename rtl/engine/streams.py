@@ -99,7 +99,7 @@ class Regroup(LiteXModule):
             self.comb += [
                 source.valid.eq(sink.valid),
                 source.data.eq(pieces[index]),
-                sink.ready.eq(source.ready & last),
+                sink.ready.eq(source.ready & last | ~sink.valid),
             ]
             self.sync += If(fires(source), index.eq(index + 1))
         else:
