@@ -116,7 +116,7 @@ INSTRUCTIONS = (
         latency=1,
         summary="a + q if a is negative, otherwise a: from (-q, q) to [0, q).",
         semantics=lambda a, _b, _: _caddq(a),
-        twin="return a + ((a >> 31) & XPQC_Q);",
+        twin="return a + (xpqc_twin_sign(a) & XPQC_Q);",
         example=(-1, 0),
     ),
     Instruction(

@@ -34,6 +34,11 @@ XPQC_INLINE void xpqc_enable(void) {
 """
 
 _DECOMPOSE = """\
+/* All ones if a is negative. */
+XPQC_INLINE int32_t xpqc_twin_sign(int32_t a) {
+    return -(int32_t)((uint32_t)a >> 31);
+}
+
 struct xpqc_parts {
     int32_t high, low;
 };
@@ -41,10 +46,10 @@ struct xpqc_parts {
 XPQC_INLINE struct xpqc_parts xpqc_twin_decompose(int32_t a, int32_t selector) {
     const int wide = selector >> XPQC_GAMMA2_BIT & 1; /* gamma2 is public. */
     const int32_t gamma2 = wide ? (XPQC_Q - 1) / 32 : (XPQC_Q - 1) / 88;
-    const int32_t r = (a + ((a >> 31) & XPQC_Q)) & 0x7FFFFF;
+    const int32_t r = (a + (xpqc_twin_sign(a) & XPQC_Q)) & 0x7FFFFF;
     /* 2 gamma2 is 2^9 * 1023 or 2^9 * 372; the factors are 2^24 / those, rounded up. */
     const int32_t high = ((r + gamma2 - 1) >> 9) * (wide ? 16401 : 45101) >> 24;
-    const int32_t wraps = ((wide ? 15 : 43) - high) >> 31;
+    const int32_t wraps = xpqc_twin_sign((wide ? 15 : 43) - high);
     struct xpqc_parts parts = {high & ~wraps, r - high * 2 * gamma2 + wraps};
     return parts;
 }

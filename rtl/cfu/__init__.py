@@ -6,7 +6,7 @@ from functools import reduce
 from operator import or_
 
 from litex.gen.fhdl.verilog import convert
-from migen import CEInserter, ClockDomain, If, Module, Signal
+from migen import ClockDomain, If, Module, Signal
 
 from litepqc.isa import xpqc
 from litepqc.rtl.cfu.arith import Multiply, Reduce, Round
@@ -28,7 +28,7 @@ class Cfu(Module):
 
     An instruction is answered its latency after it is accepted, and one can be accepted in every
     cycle. It waits only while it would overtake an earlier one, while its unit is busy, or while
-    a response is held back, which freezes the whole CFU. None of that depends on data.
+    a response is held back, which holds every stage. None of that depends on data.
     """
 
     def __init__(self, groups: Iterable[str] = xpqc.GROUPS) -> None:
@@ -45,39 +45,40 @@ class Cfu(Module):
 
         rows = xpqc.instructions(groups)
         depth = max([xpqc.UNASSIGNED_LATENCY, *(row.latency for row in rows)])
-        due = Signal(depth + 1)  # Bit n: a response is n cycles away.
+        self.due = due = Signal(depth + 1)  # Bit n: a response is n cycles away.
         slot = Signal(depth + 1)  # The bit of `due` that the offered instruction would take.
         advance, blocked = Signal(), Signal()
 
         issue = {row.name: Signal(name_override=f"issue_{row.name}") for row in rows}
-        self.units: dict[type[Unit], Unit] = {}
-        for kind in dict.fromkeys(UNITS[row.group] for row in rows):
-            self.units[kind] = unit = CEInserter()(kind(self.rs1, self.rs2, issue))
-            self.submodules += unit
-            self.comb += unit.ce.eq(advance)
+        kinds = dict.fromkeys(UNITS[row.group] for row in rows)
+        units = {kind: kind(self.rs1, self.rs2, issue, advance) for kind in kinds}
+        self.submodules += units.values()
+        self.units = {kind.__name__.lower(): unit for kind, unit in units.items()}
 
         def offer(latency: int, busy: object = 0) -> list[object]:
             return [slot.eq(1 << latency - 1), blocked.eq((due[latency:] != 0) | busy)]
 
         self.comb += offer(xpqc.UNASSIGNED_LATENCY)
         for row in rows:
-            busy = self.units[UNITS[row.group]].busy
+            busy = units[UNITS[row.group]].busy
             chosen = self.function_id == row.function_id
             self.comb += If(chosen, offer(row.latency, busy))
             self.comb += issue[row.name].eq(
-                self.cmd_valid & chosen & (due[row.latency :] == 0) & ~busy
+                self.cmd_valid & advance & chosen & (due[row.latency :] == 0) & ~busy
             )
 
         self.comb += [
             self.rsp_valid.eq(due[0]),
             advance.eq(~self.rsp_valid | self.rsp_ready),
-            self.cmd_ready.eq(advance & ~blocked),
+            # If ready is low while an accepted instruction is still in VexRiscv's execute stage,
+            # the CPU offers the next instruction too, whatever it is. So be ready when not asked.
+            self.cmd_ready.eq(~self.cmd_valid | (advance & ~blocked)),
         ]
         self.sync += If(
             advance,
             due.eq(due[1:]),
             If(self.cmd_valid & ~blocked, due.eq(due[1:] | slot)),
-            self.rd.eq(reduce(or_, (unit.result for unit in self.units.values()), 0)),
+            self.rd.eq(reduce(or_, (unit.result for unit in units.values()), 0)),
         )
 
 

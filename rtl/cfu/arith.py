@@ -21,11 +21,7 @@ class Multiply(Unit):
     def build(self) -> None:
         a_low, a_high = self._halves(self.a)
         b_low, b_high = self._halves(self.b)
-        ll, lh, hl, hh = [
-            self.stage(x * y, (32, True), self.issue["mul"])
-            for x in (a_low, a_high)
-            for y in (b_low, b_high)
-        ]
+        ll, lh, hl, hh = [self._product(x, y) for x in (a_low, a_high) for y in (b_low, b_high)]
 
         middle = self.wire(lh + hl, (33, True))
         upper = self.wire(Cat(ll[16:], hh) + Cat(middle, Replicate(middle[32], 15)), 48)
@@ -33,12 +29,22 @@ class Multiply(Unit):
         # (2^26 - 2^23) low = 7 low << 23 reads only bits that need no adder.
         sevenfold = self.wire((ll[:6] << 3) - ll[:9], 9)
         shifted = self.wire(low[:19] + (sevenfold << 10), 19)
-        m = self.stage(Cat(low[:13], low[13:] + shifted), (32, True))
-        high = self.stage(upper[16:], 32)
+        self.product = Cat(low, upper[16:])
+        self.m = m = self.stage(Cat(low[:13], low[13:] + shifted), (32, True))
+        quarters = self.stage(self.product[30:], 34)
 
-        # The low words of a b and m q are equal, so only floor(m q / 2^32) matters.
-        m_q = self.wire((m << 10) - m + (m >> 13), (42, True))
-        self.comb += self.result.eq(high - Cat(m_q[19:], Replicate(m_q[41], 9)))
+        # 4 rd = a b / 2^30 - m / 2^7 + m / 2^17 - m / 2^30 exactly. Rounding each term down errs
+        # by at most 1 in all, so adding 1 (as ~x = -x - 1 does) and dropping two bits is exact.
+        small = self.wire((m >> 30) + ~(m >> 17), (16, True))
+        m_q = self.wire((m >> 7) + small, (26, True))
+        total = self.wire(quarters - Cat(m_q, Replicate(m_q[25], 8)), 34)
+        self.comb += self.result.eq(total[2:])
+
+    def _product(self, x: Signal, y: Signal) -> Signal:
+        """Held as two registers, or Yosys moves it into the DSP block and adds a slow cascade."""
+        product = self.wire(x * y, 32)
+        halves = [self.stage(half, 16, self.issue["mul"]) for half in (product[:16], product[16:])]
+        return self.wire(Cat(halves), (32, True))
 
     def _halves(self, word: Signal) -> tuple[Signal, Signal]:
         return self.wire(word[:16], (17, True)), self.wire(Cat(word[16:], word[31]), (17, True))

@@ -1,6 +1,6 @@
 """The Keccak state behind the CFU port, and the bit reader on its output."""
 
-from migen import Array, Cat, If, Mux, Signal
+from migen import Cat, If, Mux, Signal
 
 from litepqc.rtl.cfu.unit import Unit
 from litepqc.rtl.keccak import LANES, ROUNDS, KeccakRound
@@ -19,8 +19,9 @@ class Sponge(Unit):
         last_lane = Signal(max=LANES, reset=LANES - 1)
         lane, half = Signal(max=LANES), Signal()  # The cursor.
 
-        halves = [word for each in self.lanes for word in (each[:32], each[32:])]
-        word = self.wire(Array(halves)[Cat(half, lane)], 32)
+        current = self._select(self.lanes, lane)
+        word = self.wire(Mux(half, current[32:], current[:32]), 32)
+        absorbed = self.wire(current ^ Cat(self.a, self.b), 64)
         bits, refill = self._bit_reader(word) if "kbits" in self.issue else (0, 0)
         self.comb += self.result.eq(Mux(squeeze, word, 0) | bits)
 
@@ -29,7 +30,7 @@ class Sponge(Unit):
             self.sync += [
                 If(
                     self.busy | (absorb & (lane == i)),
-                    each.eq(Mux(self.busy, step.result[i], each ^ Cat(self.a, self.b))),
+                    each.eq(Mux(self.busy, step.result[i], absorbed)),
                 ),
                 If(init, each.eq(0)),
             ]
@@ -52,6 +53,13 @@ class Sponge(Unit):
                 last_lane.eq(Mux((rate == 0) | (rate > LANES), LANES - 1, rate - 1)),
             ),
         ]
+
+    def _select(self, options: list[Signal], index: Signal) -> Signal:
+        """options[index] as a tree, which maps to fewer LUTs than a case statement."""
+        for bit in index:
+            pairs = [options[i : i + 2] for i in range(0, len(options), 2)]
+            options = [self.wire(Mux(bit, pair[-1], pair[0]), 64) for pair in pairs]
+        return options[0]
 
     def _bit_reader(self, word: Signal) -> tuple[Signal, Signal]:
         """The result of kbits, and whether the one being issued needs `word`."""

@@ -2,18 +2,19 @@
 
 from migen import If, Module, Signal
 
+Shape = int | tuple[int, bool]
+
 
 class Unit(Module):
     """Executes the instructions of one or more groups.
 
-    `issue[name]` is high for the one cycle in which that instruction's operands are on `a` and
-    `b`. `result` must carry rd `latency - 1` cycles later, and 0 in every other cycle: the CFU ORs
-    the units' results, and so no operand outlives its instruction. The CFU stops the unit's clock
-    during back-pressure, and issues nothing to it while `busy` is high.
+    `issue[name]` is high for the one cycle in which that instruction is accepted, with its operands
+    on `a` and `b`; never while `busy` is high. `result` must carry rd after `latency - 1` stages,
+    and 0 at all other times: the CFU ORs the units' results. Stages hold while `advance` is low.
     """
 
-    def __init__(self, a: Signal, b: Signal, issue: dict[str, Signal]) -> None:
-        self.a, self.b, self.issue = a, b, issue
+    def __init__(self, a: Signal, b: Signal, issue: dict[str, Signal], advance: Signal) -> None:
+        self.a, self.b, self.issue, self.advance = a, b, issue, advance
         self.result = Signal(32)
         self.busy = Signal()
         self.build()
@@ -21,15 +22,18 @@ class Unit(Module):
     def build(self) -> None:
         raise NotImplementedError
 
-    def stage(self, value: object, shape: int | tuple[int, bool], valid: object = None) -> Signal:
-        """`value` one cycle later, or 0 where `valid` was low."""
+    def stage(self, value: object, shape: Shape, valid: Signal | None = None) -> Signal:
+        """`value` one stage later, or 0 where `valid` was low, so that no operand lingers.
+
+        The clear has priority over the hold, as a flip-flop's own reset does, and so is free.
+        """
         register = Signal(shape)
-        self.sync += register.eq(value)
+        self.sync += If(self.advance, register.eq(value))
         if valid is not None:
-            self.sync += If(valid == 0, register.eq(0))
+            self.sync += If(self.advance & ~valid, register.eq(0))
         return register
 
-    def wire(self, value: object, shape: int | tuple[int, bool]) -> Signal:
+    def wire(self, value: object, shape: Shape) -> Signal:
         signal = Signal(shape)
         self.comb += signal.eq(value)
         return signal

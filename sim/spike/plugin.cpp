@@ -282,5 +282,6 @@ std::string no_device_tree(const sim_t *, const std::vector<std::string> &) {
 
 } // namespace
 
+// cppcheck-suppress unknownMacro
 REGISTER_DEVICE(litepqc, create, no_device_tree)
 REGISTER_EXTENSION(pqc, [] { return new xpqc_extension_t; }) // Spike drops the x.

@@ -23,7 +23,7 @@ exec {spike},"$*" {elf} 2> >(grep -v 'tohost and fromhost' >&2)
 
 
 class Simulation(verilator.Simulation):
-    """Boots `firmware` in Spike. Wherever the RTL simulation counts cycles, this counts instructions.
+    """Boots `firmware` in Spike. Every count is of instructions, where RTL's is of cycles.
 
     `log` names a file for Spike's disassembly of every instruction that it runs. `state` has "ram",
     "cfu", "engine_slots" and "engine_state". Delays are rounded up, by at most 5,000 instructions.

@@ -1,8 +1,8 @@
 """Assembly programs for the real core and for Spike.
 
-A program's body may use REGISTERS freely; s0 points at its scratch memory, s1 is a counter and s5
-a checksum. Afterwards it sends the scratch memory, those registers, two words of the sponge, and last the
-number of interrupts that it took.
+A program's body may use REGISTERS freely; s0 points at its scratch memory, s1 is a temporary and
+s5 a checksum. Afterwards it sends the scratch memory, those registers, the checksum, two words of
+the sponge, and last the number of interrupts that it took.
 """
 
 import random
@@ -113,6 +113,7 @@ def random_body(seed, length):
         """One to four with no gap. Their results join a checksum, so none is overwritten unseen."""
         targets = rng.sample(REGISTERS, rng.randint(1, 4))
         run = [custom(function_id(rng), rd, register(), register()) for rd in targets]
+        run += ["addi s5, s5, 1"] * rng.randrange(2)  # A successor that need not wait.
         return "; ".join([*run, *(f"add s5, s5, {rd}" for rd in targets)])
 
     def memory():
@@ -129,6 +130,8 @@ def random_body(seed, length):
         customs: 6,
         arithmetic: 3,
         memory: 3,
+        # Short blocks, so that many instructions meet a busy sponge.
+        lambda: f"li s1, {rng.randint(1, 3)}; {insn('kinit', 'x0', 's1')}": 0.3,
         lambda: f"li {register()}, {operand(rng)}": 5,
         lambda: f"{rng.choice(['blt', 'bgeu'])} {register()}, {register()}, 1f; {customs()}; 1:": 2,
         lambda: f"j 1f; {customs()}; 1:": 0.5,

@@ -56,6 +56,19 @@ def test_each_instruction_runs_once_after_every_hazard_at_every_line_offset(tmp_
     agree(programs.build(ISA, tmp_path, body))
 
 
+def test_an_instruction_that_makes_the_cfu_busy_leaves_the_next_alone(tmp_path):
+    """Behind a slow instruction, one that the CFU has accepted lingers in the execute stage."""
+    body = ["li s1, 1", insn("kinit", "x0", "s1")]
+    for slow in (insn("mul", "a0", "a1", "a2"), insn("kbits", "a0"), "div a0, a1, a2"):
+        for last in (
+            insn("kabsorb", "x0", "a1"),
+            insn("ksqueeze", "a3"),
+            insn("kbits", "a3", "a4"),
+        ):
+            body += [slow, last, "addi s5, s5, 1"] * 4
+    agree(programs.build(ISA, tmp_path, body))
+
+
 @pytest.mark.parametrize("simulator", [verilator, spike], ids=["rtl", "spike"])
 def test_a_mask_write_that_drops_the_enable_bit_makes_instructions_trap(simulator, tmp_path):
     def checksum(*mask_writes):
