@@ -18,11 +18,9 @@ progress = logging.getLogger("litepqc")
 RISCV_PREFIX = "riscv64-unknown-elf-"
 
 _PYTHON_PACKAGES = "run `make setup`"
+_DEBIAN_PACKAGES = ("clang-format", "cppcheck", "g++", "gcc", "make", "valgrind", "verilator")
 _REMEDIES = {
-    "verilator": "apt install verilator",
-    "g++": "apt install g++",
-    "gcc": "apt install gcc",
-    "make": "apt install make",
+    **{name: f"apt install {name}" for name in _DEBIAN_PACKAGES},
     "dtc": "apt install device-tree-compiler",
     "openFPGALoader": "apt install openfpgaloader",
     "vivado": "install AMD Vivado and source its settings64.sh, or pass --no-compile",

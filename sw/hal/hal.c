@@ -50,9 +50,14 @@ static _Noreturn void fault(const char *ending) {
     halt(LITEPQC_EXIT_FAULT);
 }
 
+void hal_abort(const char *message) {
+    hal_uart_write('\n');
+    fault(message);
+}
+
 static void check_stack(void) {
     if (!hal_stack_intact()) {
-        fault("\nstack overflow");
+        hal_abort("stack overflow");
     }
 }
 
@@ -233,5 +238,5 @@ __attribute__((used)) _Noreturn void _exit(int status) {
 
 /* Also ends a failed assert. */
 __attribute__((used)) _Noreturn void abort(void) {
-    fault("\nthe program aborted");
+    hal_abort("the program aborted");
 }

@@ -28,6 +28,9 @@ void hal_print_hex(uint32_t value);
 /* Ends a simulation with this status (0 to 255) once the UART has drained. A board halts. */
 _Noreturn void hal_exit(int status);
 
+/* Prints the message and stops. A simulator reports it as an error. */
+_Noreturn void hal_abort(const char *message);
+
 /* Cycles since reset; instructions in Spike, and nanoseconds on the host. */
 #ifdef __riscv
 static inline uint64_t hal_cycles(void) {

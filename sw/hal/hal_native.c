@@ -59,6 +59,12 @@ void hal_exit(int status) {
     exit(status);
 }
 
+void hal_abort(const char *message) {
+    fflush(stdout);
+    fprintf(stderr, "%s\n", message);
+    abort();
+}
+
 uint64_t hal_cycles(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

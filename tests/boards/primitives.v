@@ -1,0 +1,58 @@
+// Behavioural models of the vendor primitives that the board targets instantiate.
+`timescale 1ns / 1ps
+
+// The PLLs pass their input through, so that one simulated cycle is one system cycle.
+module pll_model (input clk, input rst, output locked);
+    reg [3:0] settled = 0;
+    always @(posedge clk) settled <= rst ? 4'd0 : settled + {3'd0, !locked};
+    assign locked = &settled;
+endmodule
+
+module PLLE2_ADV #(
+    parameter CLKFBOUT_MULT = 0, CLKIN1_PERIOD = 0, CLKOUT0_DIVIDE = 0, CLKOUT0_PHASE = 0,
+    parameter DIVCLK_DIVIDE = 0, REF_JITTER1 = 0, STARTUP_WAIT = 0
+) (input CLKIN1, CLKFBIN, PWRDWN, RST, output CLKFBOUT, CLKOUT0, LOCKED);
+    assign CLKOUT0 = CLKIN1;
+    pll_model pll (CLKIN1, RST | PWRDWN, LOCKED);
+endmodule
+
+module EHXPLLL #(
+    parameter CLKFB_DIV = 0, CLKI_DIV = 0, FEEDBK_PATH = 0,
+    parameter CLKOP_CPHASE = 0, CLKOP_DIV = 0, CLKOP_ENABLE = 0, CLKOP_FPHASE = 0,
+    parameter CLKOS_CPHASE = 0, CLKOS_DIV = 0, CLKOS_ENABLE = 0, CLKOS_FPHASE = 0
+) (input CLKI, RST, STDBY, output CLKOP, CLKOS, LOCK);
+    assign CLKOP = CLKI;
+    pll_model pll (CLKI, RST | STDBY, LOCK);
+endmodule
+
+module BUFG (input I, output O);
+    assign O = I;
+endmodule
+
+// The flip-flops' asynchronous inputs act at the next edge, which their users hold them for.
+module FDCE (input C, CE, CLR, D, output reg Q = 0);
+    always @(posedge C) Q <= !CLR && (CE ? D : Q);
+endmodule
+
+module FDPE #(parameter INIT = 1) (input C, CE, PRE, D, output reg Q = INIT);
+    always @(posedge C) Q <= PRE || (CE ? D : Q);
+endmodule
+
+module FD1S3BX (input CK, PD, D, output reg Q = 1);
+    always @(posedge CK) Q <= PD || D;
+endmodule
+
+// Look-up tables appear only in the ring oscillators. Here their delay is a random number of
+// cycles, and they stop when a test sets `frozen`.
+module jitter_model (input in, output reg out = 0);
+    reg frozen /* verilator public_flat_rw */ = 0;
+    always @(posedge bench.clk) if (!frozen && $random % 2 == 0) out <= in;
+endmodule
+
+module LUT1 #(parameter [1:0] INIT = 0) (input I0, output O);
+    jitter_model delay (INIT[I0], O);
+endmodule
+
+module LUT4 #(parameter [15:0] INIT = 0) (input A, B, C, D, output Z);
+    jitter_model delay (INIT[{D, C, B, A}], Z);
+endmodule
