@@ -28,9 +28,10 @@ struct job {
     struct engine_model *model;
     struct engine_model_state *state;
     struct engine_model_core *core;
+    uint8_t (*seeds)[ENGINE_SEED_BYTES];
     uint32_t opcode;
     uint32_t d, a, b, c, slot, pointer, seed, function, format, sampler, rounding;
-    uint32_t length, count, omega, pair, nonce, tau, bound, banks, slots;
+    uint32_t length, count, omega, pair, nonce, tau, bound, banks, slots, keep;
 };
 
 /* Bytes in and out. After an error nothing more reaches memory. */
@@ -65,7 +66,7 @@ static uint8_t squeeze(struct job *job) {
 
 static void absorb_seed(struct job *job, uint32_t length) {
     for (uint32_t i = 0; i < length; i++)
-        absorb(job, job->core->seeds[job->seed][i]);
+        absorb(job, job->seeds[job->seed][i]);
 }
 
 static void absorb_pair(struct job *job, uint32_t pair) {
@@ -204,6 +205,8 @@ static int32_t coefficient(struct job *job, int32_t a, int32_t b, int32_t c) {
     struct engine_model_state *state = job->state;
     const int32_t gamma2 = gamma2s[state->rounding];
     switch (job->opcode) {
+    case ENGINE_OP_ZERO:
+        return 0;
     case ENGINE_OP_MUL:
         return model_mod((int64_t)a * b);
     case ENGINE_OP_MUL_ADD:
@@ -241,12 +244,16 @@ static void zeroize(struct job *job) {
         for (uint32_t slot = bases[bank]; slot < bases[bank + 1]; slot++)
             if ((job->banks >> bank & 1) && slot - bases[bank] < job->slots)
                 memset(job->model->slots[slot], 0, sizeof(model_poly));
+    for (int core = 0; core < ENGINE_MAX_CORES; core++)
+        for (int seed = 0; seed < ENGINE_SEEDS; seed++)
+            if (!(job->keep >> seed & 1))
+                memset(job->model->seeds[core][seed], 0, ENGINE_SEED_BYTES);
     memset(job->state, 0, sizeof *job->state);
 }
 
 /* The commands that move bytes. Returns whether `job` was one. */
 static bool run_transfer(struct job *job) {
-    uint8_t *seed = job->core->seeds[job->seed];
+    uint8_t *seed = job->seeds[job->seed];
     switch (job->opcode) {
     case ENGINE_OP_SOURCE:
         job->core->source = job->model->bus->resolve(job->pointer);
@@ -383,6 +390,7 @@ void engine_model_execute(struct engine_model *model, uint32_t opcode, uint32_t 
     struct job job = {.model = model,
                       .state = &model->state,
                       .core = &model->state.cores[core],
+                      .seeds = model->seeds[core],
                       .opcode = opcode};
 #define OPERAND(command, name, lsb, width, most)                                                   \
     if (opcode == ENGINE_OP_##command)                                                             \

@@ -23,7 +23,6 @@ struct engine_model_bus {
 
 struct engine_model_core {
     struct model_sponge sponge;
-    uint8_t seeds[ENGINE_SEEDS][ENGINE_SEED_BYTES];
     uintptr_t source;
 };
 
@@ -37,6 +36,7 @@ struct engine_model {
     uint32_t head, queued, verdicts_queued, error;
 
     model_poly slots[ENGINE_SLOTS];
+    uint8_t seeds[ENGINE_MAX_CORES][ENGINE_SEEDS][ENGINE_SEED_BYTES];
 
     /* What every ZEROIZE clears. */
     struct engine_model_state {

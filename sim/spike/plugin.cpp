@@ -113,6 +113,7 @@ class litepqc_t : public registers_t {
         if (options["cores"]) {
             sim->add_device(LITEPQC_ENGINE_BASE, engine);
             expose("engine_slots", engine->model.slots);
+            expose("engine_seeds", engine->model.seeds);
             expose("engine_state", engine->model.state);
         }
         reset_devices();

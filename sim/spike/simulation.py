@@ -26,7 +26,7 @@ class Simulation(verilator.Simulation):
     """Boots `firmware` in Spike. Every count is of instructions, where RTL's is of cycles.
 
     `log` names a file for Spike's disassembly of every instruction that it runs. `state` has "ram",
-    "cfu", "engine_slots" and "engine_state". Delays are rounded up, by at most 5,000 instructions.
+    "cfu" and the model's "engine_*". Delays are rounded up, by at most 5,000 instructions.
     """
 
     def __init__(

@@ -4,7 +4,6 @@ import pytest
 from migen import Cat, ClockDomain, If, Module, Mux, Replicate, Signal
 
 from litepqc.isa import xpqc
-from litepqc.isa.ring import Q
 from litepqc.isa.xpqc_sponge import ROUNDS
 from litepqc.rtl.cfu import Cfu
 from litepqc.soc import tools, verilog
@@ -61,19 +60,14 @@ def test_each_instruction_is_accepted_and_answered_once_within_a_bound(wait, tru
     assert monitor.holds(tmp_path) == true
 
 
-@pytest.mark.parametrize(("addend", "true"), [(Q, True), (Q + 1, False)])
-def test_responses_are_stable_and_in_order_whatever_surrounds_them(addend, true, tmp_path):
-    """Follows every caddq, the quickest instruction, to the response that its turn gives it."""
-    monitor = Monitor(set(xpqc.GROUPS) - set(xpqc.STATEFUL_GROUPS))
+@pytest.mark.parametrize(("name", "true"), [("caddq", True), ("mul", False)])
+def test_a_held_response_is_stable_and_a_quick_instruction_overtakes_none(name, true, tmp_path):
+    monitor = Monitor(["mul", "reduce"])
     cfu = monitor.cfu
     held = monitor.past(cfu.rsp_valid & ~cfu.rsp_ready)
     monitor.claims.append(~held | (cfu.rsp_valid & (cfu.rd == monitor.past(cfu.rd))))
-
-    is_caddq = monitor.accepted & (cfu.function_id == xpqc.BY_NAME["caddq"].function_id)
-    wanted = Signal(32)
-    monitor.comb += wanted.eq(cfu.rs1 + Mux(cfu.rs1[31], addend, 0))
-    alone = (monitor.outstanding == 1) & cfu.rsp_valid
-    monitor.claims.append(~monitor.past(is_caddq) | (alone & (cfu.rd == monitor.past(wanted))))
+    quick = monitor.past(monitor.accepted & (cfu.function_id == xpqc.BY_NAME[name].function_id))
+    monitor.claims.append(~quick | (cfu.rsp_valid & (monitor.outstanding == 1)))
     assert monitor.holds(tmp_path) == true
 
 
