@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from asn1crypto import core
+from asn1crypto import core, parser
 
 from litepqc.algorithms import ALGORITHMS, Algorithm
 from litepqc.errors import InvalidKeyError
@@ -62,10 +62,6 @@ class _PrivateKeyChoice(core.Choice):
     ]
 
 
-class _Items(core.SequenceOf):
-    _child_spec = core.Any
-
-
 def _algorithm(identifier: _AlgorithmIdentifier) -> Algorithm:
     oid = identifier["algorithm"].dotted
     for alg in ALGORITHMS:
@@ -108,24 +104,36 @@ def _private(der: bytes) -> PrivateKey:
     )
 
 
+def _universal(der: bytes) -> list[tuple[int, bytes]]:
+    """The tag and encoding of each field of a SEQUENCE, leaving out the context-specific ones."""
+    fields = []
+    rest = core.Sequence.load(der, strict=True).contents
+    while rest:
+        size = parser.peek(rest)
+        class_, _, tag, *_ = parser.parse(rest)
+        if class_ == 0:
+            fields.append((tag, rest[:size]))
+        rest = rest[size:]
+    return fields
+
+
 def _certificate(body: bytes) -> PublicKey:
     """Only the subject's key is read; the certificate is not validated."""
-    fields = [field for field in _Items.load(body) if field.parsed.class_ == 0]
-    _serial, _signature, _issuer, _validity, _subject, key, *_ = fields
-    return _public(key.dump())
+    _serial, _signature, _issuer, _validity, _subject, (_, key) = _universal(body)
+    return _public(key)
 
 
 def parse(der: bytes) -> PrivateKey | PublicKey:
     """Tell the structures apart by the types of their first fields."""
     try:
-        items = _Items.load(der, strict=True)
-        match [item.parsed.tag for item in items]:
+        fields = _universal(der)
+        match [tag for tag, _ in fields]:
             case [core.Integer.tag, core.Sequence.tag, core.OctetString.tag, *_]:
                 return _private(der)
             case [core.Sequence.tag, core.BitString.tag]:
                 return _public(der)
             case [core.Sequence.tag, core.Sequence.tag, core.BitString.tag]:
-                return _certificate(items[0].dump())
+                return _certificate(fields[0][1])
             case [core.Sequence.tag, core.OctetString.tag]:
                 raise InvalidKeyError(ENCRYPTED)
             case [core.Integer.tag, core.Integer.tag, *_]:

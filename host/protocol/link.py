@@ -75,22 +75,22 @@ class Link:
     def _send(self, op: int, payload: bytes, deadline: float) -> Frame | None:
         """One try. None means that the request or its answer was lost."""
         request = self._frame(op, payload)
-        sequence = self._sequence
+        sent_frames = [self._sequence]  # The request, then the probes.
         outgoing = bytes(self._unfinished) + request + FILLER
         most_filler = len(request) if self._in_step else MAX_FRAME
         self._unfinished, self._in_step = max(self._unfinished, len(request)), False
 
-        probes: list[int] = []
         now = wire_free = quiet_since = time.monotonic()
         while now < deadline:
             wake = deadline
             if self.port.patience is not None and not outgoing:
-                pause = min(self.port.patience * 2 ** min(len(probes), 16), self.timeout / 8)
+                probes = min(len(sent_frames) - 1, 16)
+                pause = min(self.port.patience * 2**probes, self.timeout / 8)
                 wake = min(deadline, max(quiet_since, wire_free) + pause)
                 if now >= wake:
-                    filler = min(most_filler, 256 * 4 ** min(len(probes), 8))
+                    filler = min(most_filler, 256 * 4**probes)
                     outgoing, wake = bytes(filler) + self._frame(Op.PING), deadline
-                    probes.append(self._sequence)
+                    sent_frames.append(self._sequence)
             sent, received = self.port.exchange(outgoing, wake - now)
             outgoing = outgoing[sent:]
             now = time.monotonic()
@@ -99,13 +99,19 @@ class Link:
             if received:
                 quiet_since = now
             for frame in self._decoder.feed(received):
-                if frame.session == self._session and frame.sequence in (sequence, *probes):
-                    # A refusal can overtake its request, whose rest the device then skips.
-                    self._unfinished, self._in_step = 0, True
-                    return self._judge(frame, op, is_probe=frame.sequence != sequence)
+                if frame.session != self._session or frame.sequence not in sent_frames:
+                    continue
+                self._unfinished, self._in_step = 0, True
+                self._check_peer(frame, op)
+                intact = frame.payload is not None and frame.code != Status.BAD_FRAME
+                if intact and frame.sequence == sent_frames[0]:
+                    return frame
+                # A repeat sent while the device still answers a probe would overflow its FIFO.
+                if frame.sequence == sent_frames[-1]:
+                    return None
         raise TimeoutError
 
-    def _judge(self, frame: Frame, op: int, *, is_probe: bool) -> Frame | None:
+    def _check_peer(self, frame: Frame, op: int) -> None:
         if frame.version != VERSION:
             raise LinkError(
                 f"{self.port.name} speaks version {frame.version} of the protocol and this program "
@@ -113,6 +119,3 @@ class Link:
             )
         if frame.code == Status.NO_SESSION and op != Op.HELLO:
             raise DeviceResetError(f"{Status.NO_SESSION.doc}; a reset erases the loaded key")
-        if is_probe or frame.payload is None or frame.code == Status.BAD_FRAME:
-            return None
-        return frame

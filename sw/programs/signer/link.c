@@ -56,8 +56,8 @@ enum wire_status link_read_payload(const wire_header *header, void *payload) {
     return crc == crc32(header->crc, payload, length) ? STATUS_OK : STATUS_BAD_FRAME;
 }
 
-void link_answer(const wire_header *request, enum wire_status status, const void *payload,
-                 size_t length) {
+uint32_t link_begin_answer(const wire_header *request, enum wire_status status, const void *payload,
+                           size_t length) {
     wire_header header = {
         .magic = WIRE_RESPONSE_MAGIC,
         .version = WIRE_VERSION,
@@ -68,9 +68,10 @@ void link_answer(const wire_header *request, enum wire_status status, const void
     };
     header.crc = header_crc(&header);
     hal_uart_write_bytes((const uint8_t *)&header, sizeof header);
-    if (length == 0)
-        return;
-    uint32_t crc = crc32(header.crc, payload, link_padded(length));
     hal_uart_write_bytes(payload, link_padded(length));
+    return crc32(header.crc, payload, link_padded(length));
+}
+
+void link_end_answer(uint32_t crc) {
     hal_uart_write_bytes((const uint8_t *)&crc, sizeof crc);
 }

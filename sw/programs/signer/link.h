@@ -14,9 +14,11 @@ void link_read_header(wire_header *header);
  * Returns STATUS_OK or STATUS_BAD_FRAME. */
 enum wire_status link_read_payload(const wire_header *header, void *payload);
 
-/* Answers a request. The payload is word-aligned, and zero up to link_padded(length). */
-void link_answer(const wire_header *request, enum wire_status status, const void *payload,
-                 size_t length);
+/* Sends all of an answer but its CRC, which it returns for link_end_answer. The payload is not
+ * empty, is word-aligned, and is zero up to link_padded(length). */
+uint32_t link_begin_answer(const wire_header *request, enum wire_status status, const void *payload,
+                           size_t length);
+void link_end_answer(uint32_t crc);
 
 static inline size_t link_padded(size_t length) {
     return (length + 3) & ~(size_t)3;

@@ -7,6 +7,7 @@
 #include "hal.h"
 #include "hashing.h"
 #include "link.h"
+#include "litepqc/wipe.h"
 #include "selftest.h"
 #include "signing.h"
 
@@ -68,6 +69,7 @@ static enum wire_status serve_control(const wire_header *header, call *c) {
         return describe(c);
     case OP_SELFTEST:
         call_start(c);
+        litepqc_zeroize(); /* The checks overwrite the prepared key's place. */
         test_self(SELFTEST_ALL);
         call_stop(c, LITEPQC_OK);
         return describe(c);
@@ -99,7 +101,7 @@ static enum wire_status serve(const wire_header *header, call *c) {
 }
 
 /* Not inlined, so that its frame lies in the part of the stack that is scrubbed afterwards. */
-static __attribute__((noinline)) void answer(const wire_header *header) {
+static __attribute__((noinline)) uint32_t answer(const wire_header *header) {
     call c = {.left = header->length};
     enum wire_status status = STATUS_VERSION;
     if (header->version == WIRE_VERSION)
@@ -112,12 +114,10 @@ static __attribute__((noinline)) void answer(const wire_header *header) {
     if (status == STATUS_OK)
         status = serve(header, &c);
 
-    if (status == STATUS_OK && c.answer != NULL) {
-        *c.answer = c.cost;
-        link_answer(header, status, c.answer, c.answer_length);
-    } else {
-        link_answer(header, status, &c.cost, sizeof c.cost);
-    }
+    if (status != STATUS_OK || c.answer == NULL)
+        return link_begin_answer(header, status, &c.cost, sizeof c.cost);
+    *c.answer = c.cost;
+    return link_begin_answer(header, status, c.answer, c.answer_length);
 }
 
 int main(void) {
@@ -129,11 +129,14 @@ int main(void) {
         wire_header header;
         link_read_header(&header);
         hal_led(HAL_LED_BUSY, true);
-        answer(&header);
-        if (header.code != OP_PING || header.length != 0)
-            arena_scrub();
-        else
+        uint32_t crc = answer(&header);
+        /* The answer ends only now, so that a host that has it knows that the secrets are gone,
+         * and that the UART's small FIFO is being read again. */
+        if (header.code == OP_PING && header.length == 0)
             arena_release();
+        else
+            arena_scrub();
+        link_end_answer(crc);
         hal_led(HAL_LED_BUSY, false);
     }
 }

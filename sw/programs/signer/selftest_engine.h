@@ -4,4 +4,13 @@
 
 #include <stdbool.h>
 
+#if defined(LITEPQC_BACKEND_ENGINE) || defined(LITEPQC_BACKEND_OFFLOAD)
+#define SELFTEST_ENGINE
+#endif
+
+/* Resets the engine, and leaves the polynomial in it that the other two start from. */
+bool check_engine_dma(void);
+bool check_engine_ntt(void);
+bool check_engine_pwm(void);
+
 #endif

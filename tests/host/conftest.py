@@ -1,0 +1,48 @@
+from typing import NamedTuple
+
+import pytest
+
+from litepqc.cli.main import main
+from tests.host import signers
+
+
+class Run(NamedTuple):
+    status: int
+    out: bytes
+    err: str
+
+    def refused(self, cause):
+        """Exit status 2 and one line, which names the cause."""
+        return self.status == 2 and self.err.count("\n") == 1 and cause in self.err
+
+
+@pytest.fixture
+def device():
+    """The signer built for the host."""
+    with signers.on_host() as opened:
+        yield opened
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsysbinary):
+    """Runs `litepqc` in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("LITEPQC_TRACEBACK", raising=False)
+
+    def run(*arguments):
+        capsysbinary.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        out, err = capsysbinary.readouterr()
+        return Run(status, out, err.decode())
+
+    return run
+
+
+@pytest.fixture
+def litepqc(command):
+    """The same, against a host build of the signer on a pseudo-terminal."""
+    with signers.served(signers.Process(signers.native_signer())) as terminal:
+        yield lambda *arguments: command(*arguments, "--device", terminal.path)

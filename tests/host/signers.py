@@ -1,0 +1,103 @@
+"""Signers for the tests: the firmware built for the host, and simulators with their controls."""
+
+import contextlib
+import functools
+import os
+import select
+import subprocess
+import threading
+
+from litepqc import Device, simulated
+from litepqc.ports import SimulatorPort
+from litepqc.protocol.link import Link
+from litepqc.sim import native, verilator
+from litepqc.soc.config import resolve
+from litepqc.soc.firmware import HAL, PROGRAMS
+from litepqc.terminal import Terminal
+
+SIGNER = PROGRAMS / "signer"
+STANDARD = resolve()
+NO_ENGINE = resolve(settings=["engine=false"])
+
+
+@functools.cache
+def native_signer(backend="software", *, sanitize=False, sources=(), wrap=(), flags=()):
+    """`sources` may define __wrap_NAME for each function named in `wrap`."""
+    return native.build(
+        backend,
+        sources=[*sorted(SIGNER.glob("*.c")), HAL / "hal_native.c", HAL / "hal_print.c", *sources],
+        includes=[HAL, SIGNER],
+        flags=native.SANITIZERS if sanitize else (),
+        program_flags=[*flags, *(f"-Wl,--wrap={name}" for name in wrap)],
+    )
+
+
+class Process:
+    """A host build, behind a simulator's interface."""
+
+    def __init__(self, program, **environment):
+        self._start = functools.partial(
+            subprocess.Popen,
+            [program],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            env=os.environ | environment,
+        )
+        self._process = self._start()
+
+    def fileno(self):
+        return self._process.stdout.fileno()
+
+    def write(self, data):
+        view = memoryview(data)
+        while view:
+            view = view[self._process.stdin.write(view) :]
+
+    def read(self, max_bytes, timeout):
+        if not select.select([self], [], [], timeout)[0]:
+            return b""
+        if data := os.read(self.fileno(), max_bytes):
+            return data
+        raise AssertionError(f"the signer died with status {self._process.wait()}")
+
+    def reset(self):
+        self.close()
+        self._process = self._start()
+
+    def close(self):
+        with self._process:
+            self._process.kill()
+
+
+def connect(simulator, timeout=600):
+    return Device(Link(SimulatorPort(simulator), timeout))
+
+
+def on_host(backend="software", *, environment=None, **options):
+    return connect(Process(native_signer(backend, **options), **environment or {}), timeout=60)
+
+
+def rtl(backend="engine", **options):
+    """A simulation of the signer, on the faster model where the backend allows it."""
+    config = STANDARD if backend in ("engine", "offload") else NO_ENGINE
+    return verilator.Simulation(simulated.build_signer(config, backend), **options)
+
+
+@contextlib.contextmanager
+def served(simulator):
+    """Serve a signer on a pseudo-terminal, and give the terminal."""
+    stop = threading.Event()
+
+    def serve():
+        while not stop.is_set():
+            terminal.relay(0.02)
+
+    with contextlib.closing(simulator), Terminal(simulator) as terminal:
+        thread = threading.Thread(target=serve)
+        thread.start()
+        try:
+            yield terminal
+        finally:
+            stop.set()
+            thread.join()
