@@ -31,7 +31,7 @@ struct job {
     uint8_t (*seeds)[ENGINE_SEED_BYTES];
     uint32_t opcode;
     uint32_t d, a, b, c, slot, pointer, seed, function, format, sampler, rounding;
-    uint32_t length, count, omega, pair, nonce, tau, bound, banks, slots, keep;
+    uint32_t length, count, omega, pair, nonce, tau, bound, banks, slots, keep, to;
 };
 
 /* Bytes in and out. After an error nothing more reaches memory. */
@@ -289,6 +289,12 @@ static bool run_transfer(struct job *job) {
     case ENGINE_OP_STORE_SEED:
         for (uint32_t i = 0; i < job->length; i++)
             emit(job, seed[i]);
+        break;
+    case ENGINE_OP_COPY_SEED:
+        if (job->to >= job->model->core_count || job->model->seeds[job->to] == job->seeds)
+            engine_model_fail(job->model, ENGINE_ERROR_OPERAND);
+        else
+            memcpy(job->model->seeds[job->to][job->seed], seed, ENGINE_SEED_BYTES);
         break;
     case ENGINE_OP_CHECK_PADDING:
         for (uint32_t i = 0; i < job->count; i++)
