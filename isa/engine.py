@@ -152,6 +152,7 @@ OMEGA = Field("omega", 16, 8)
 PAIR = Field("pair", 16, 16)
 NONCE = Field("nonce", 16, 16)
 TAU = Field("tau", 24, 8, most=64)
+TO = Field("to", 24, CORE.width)
 BOUND = Field("bound", 0, 20)
 BANKS = Field("banks", 8, len(BANK_SLOTS))
 WIPE_SLOTS = Field("slots", 16, 8, most=max(BANK_SLOTS))
@@ -221,6 +222,8 @@ _TABLE = (
     ("CHECK_PADDING",  0x13, _HASH, (COUNT,),
      "Read `count` bytes. Unless all are zero, set `malformed`."),
 
+    ("COPY_SEED",      0x17, _BOTH, (SEED, TO),
+     "Copy a seed to the same register of core `to`, which must be another core."),
     ("SQUEEZE",        0x18, _BOTH, (LENGTH,),
      "Squeeze `length` bytes to memory."),
     ("STORE_SEED",     0x19, _BOTH, (SEED, SEED_LENGTH),

@@ -4,8 +4,6 @@ import dataclasses
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from litepqc.rtl.arith import MULTIPLIERS
-from litepqc.rtl.ntt import BUTTERFLIES, LANES
 from litepqc.soc.errors import ConfigError
 
 Value = bool | int | str
@@ -18,12 +16,15 @@ _SWITCH = (False, True)
 _SWITCH_WORDS = {"true": True, "on": True, "yes": True, "1": True}
 _SWITCH_WORDS |= {"false": False, "off": False, "no": False, "0": False}
 
-#: The values of every parameter that is not a switch.
+# Importing these from the gateware would load Migen for every command, so a test compares them.
+BUTTERFLIES = {"iterative": (2, 4, 8, 16), "pipelined": (8, 16)}
+
+#: The values of every parameter that is not a switch. The identity word holds their positions.
 _CHOICES: dict[str, tuple[Value, ...]] = {
-    "lanes": LANES,
+    "lanes": (1, 2, 4, 8),
     "ntt": tuple(BUTTERFLIES),
     "butterflies": tuple(sorted({size for sizes in BUTTERFLIES.values() for size in sizes})),
-    "multiplier": tuple(MULTIPLIERS),
+    "multiplier": ("dsp", "shift-add", "shift-add-nocascade", "karatsuba", "logic"),
     "keccak_cores": (1, 2, 3),
 }
 
@@ -38,7 +39,7 @@ class Config:
     engine: bool = True
     lanes: int = 4
     ntt: str = "iterative"
-    butterflies: int = 4
+    butterflies: int = 8
     multiplier: str = "dsp"
     keccak_cores: int = 1
     # One switch for each group of custom instructions.
@@ -135,6 +136,7 @@ PROFILES = {
     "isa": Config(engine=False, xpqc_round=True, xpqc_keccak=True, xpqc_sample=True),
     "compact": Config(lanes=1, butterflies=2),
     "standard": Config(),
+    "fast": Config(lanes=8, butterflies=16, keccak_cores=3),
 }
 
 

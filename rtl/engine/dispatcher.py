@@ -7,7 +7,7 @@ from migen import FSM, Array, Cat, If, Memory, Mux, NextState, NextValue, Signal
 
 from litepqc.isa import engine
 from litepqc.isa.engine import COMMANDS, SLOTS, Command, Unit
-from litepqc.rtl.engine.commands import COMMAND_LAYOUT, any_of, lookup
+from litepqc.rtl.engine.commands import COMMAND_LAYOUT, any_of, lookup, operand
 from litepqc.rtl.engine.station import TICKET_BITS, Station
 from litepqc.rtl.engine.streams import endpoint
 
@@ -74,6 +74,7 @@ class Dispatcher(LiteXModule):
         cores = len(self._stations) - STATIONS.index(Unit.HASH)
         has_core = self._decode(lambda c: Unit.HASH in c.units)
         limited = {f: None for c in COMMANDS.values() for f in c.operands if f.most is not None}
+        to = operand(command, engine.TO)
         bad_offset, bad_operand = Signal(), Signal()
         self.sync += [
             bad_offset.eq(
@@ -83,6 +84,8 @@ class Dispatcher(LiteXModule):
             ),
             bad_operand.eq(
                 (command.data & ~self._decode(lambda c: sum(f.mask for f in c.operands), 32) != 0)
+                | self._decode(lambda c: engine.TO in c.operands)
+                & ((to == command.core) | (to >= cores))
                 | any_of(
                     self._decode(lambda c, f=field: f in c.operands)
                     & _exceeds(command.data[field.bits], field.most)
@@ -93,7 +96,7 @@ class Dispatcher(LiteXModule):
         return bad_offset, bad_operand
 
     def _route(self) -> tuple[Signal, Signal, Signal]:
-        """The stations that get the command, the one that uses its slots, and which bytes those are."""
+        """The command's stations, the one that uses its slots, and the bytes that name those."""
         command = self.command
         targets, owner, slots = Signal(len(self._stations)), Signal(self._index_bits), Signal(4)
         goes_to = [self._decode(lambda c, u=unit: u in c.units) for unit in STATIONS]
@@ -103,8 +106,10 @@ class Dispatcher(LiteXModule):
         index = self._decode(
             lambda c: STATIONS.index(c.units[-1]) if c.units[0] in STATIONS else 0, 2
         )
+        copies, to = self._decode(lambda c: engine.TO in c.operands), operand(command, engine.TO)
+        hashes = [goes_to[-1] & (command.core == i) | copies & (to == i) for i in cores]
         self.sync += [
-            targets.eq(Cat(*goes_to[:-1], *(goes_to[-1] & (command.core == i) for i in cores))),
+            targets.eq(Cat(*goes_to[:-1], *hashes)),
             owner.eq(
                 index + Mux(index == first_core, command.core, 0) if len(cores) > 1 else index
             ),

@@ -18,6 +18,8 @@ class _Master(LiteXModule):
 
     def __init__(self) -> None:
         self.bus = bus = wishbone.Interface(data_width=32, adr_width=30, bursting=True)
+        for signal in (bus.adr, bus.dat_w, bus.sel):
+            signal.reset_less = False  # LiteX's default would keep them through a wipe.
         self.load, self.pointer = Signal(), Signal(32)
         self.idle = Signal()
         self.error = Signal()

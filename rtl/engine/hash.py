@@ -7,7 +7,7 @@ from migen.fhdl.structure import _Value
 
 from litepqc.isa import engine
 from litepqc.isa.engine import Command, Unit
-from litepqc.isa.engine_formats import FORMATS, FUNCTIONS, SAMPLERS, SHAKE256
+from litepqc.isa.engine_formats import FORMATS, FUNCTIONS, SAMPLERS, SEED_BYTES, SHAKE256
 from litepqc.isa.ring import COEFF_BITS
 from litepqc.rtl.engine.commands import CommandUnit, lookup, operand
 from litepqc.rtl.engine.decoder import DECODED_FORMATS, Decoder
@@ -40,6 +40,7 @@ _PLANS = {
     "SQUEEZE_SEED": _Plan(Origin.SPONGE, Destination.SEED),
     "SQUEEZE": _Plan(Origin.SPONGE, Destination.PACKER),
     "STORE_SEED": _Plan(Origin.SEED, Destination.PACKER),
+    "COPY_SEED": _Plan(Origin.SEED, Destination.PACKER),  # The receiving core has the reverse.
     "SAMPLE": _Plan(Origin.SEED, Destination.SPONGE, samples=True, dense=True),
     "SAMPLE_BALL": _Plan(Origin.SEED, Destination.SPONGE, samples=True, sparse=Sparse.BALL),
     "UNPACK": _Plan(dense=True),
@@ -55,8 +56,9 @@ def _plan(command: Command) -> _Plan:
 class Hash(CommandUnit):
     """Runs one command at a time. `malformed` and `out_of_sequence` are strobes."""
 
-    def __init__(self, lanes: int, sweep: Sweep) -> None:
+    def __init__(self, index: int, lanes: int, sweep: Sweep) -> None:
         super().__init__(Unit.HASH)
+        self._index = index
         self.malformed, self.out_of_sequence = Signal(), Signal()
         self.reader = DmaReader(sweep)
         self.sponge = Sponge()
@@ -115,6 +117,7 @@ class Hash(CommandUnit):
                 length.eq(self._by(engine.FORMAT, [f.size for f in FORMATS])),
             )
             .Elif(self._has(engine.SAMPLER), length.eq(seed_bytes))
+            .Elif(self._has(engine.TO), length.eq(SEED_BYTES))
             .Elif(self._has(engine.PAIR), length.eq(2))
             .Elif(self._has(engine.LENGTH), length.eq(operand(self.command, engine.LENGTH)))
             .Else(length.eq(operand(self.command, engine.COUNT)))
@@ -131,6 +134,11 @@ class Hash(CommandUnit):
             self._is_sparse.eq(self.decode(lambda c: _plan(c).sparse is not None)),
             mover.origin.eq(self.decode(lambda c: _plan(c).origin, len(mover.origin))),
             mover.destination.eq(self.decode(lambda c: _plan(c).destination, 2)),
+            If(
+                command.core != self._index,
+                mover.origin.eq(Origin.PACKER),
+                mover.destination.eq(Destination.SEED),
+            ),
             mover.length.eq(self._length()),
             mover.seed.eq(operand(command, engine.SEED)),
             mover.pair.eq(operand(command, engine.PAIR)),

@@ -1,10 +1,11 @@
-"""The pack unit: everything that writes bytes, to memory or into a sponge."""
+"""The pack unit: everything that writes bytes, to memory or to a hash core."""
 
 from migen import FSM, Array, Cat, If, Mux, NextState, Signal
 
 from litepqc.isa import engine
 from litepqc.isa.engine import Unit
 from litepqc.isa.ring import COEFF_BITS
+from litepqc.rtl.engine.bytes import BEAT_LAYOUT
 from litepqc.rtl.engine.commands import CommandUnit, operand
 from litepqc.rtl.engine.dma import DmaWriter
 from litepqc.rtl.engine.encoder import Encoder, HintEncoder
@@ -18,80 +19,114 @@ class Pack(CommandUnit):
 
     def __init__(self, lanes: int, movers: list[Mover], sweep: Sweep) -> None:
         super().__init__(Unit.PACK)
-        self.reader = reader = SlotReader(lanes, sweep, "pack_read")
-        self.regroup = regroup = Regroup(lanes * COEFF_BITS, 2 * COEFF_BITS)
-        self.encoder = encoder = Encoder()
-        self.hints = hints = HintEncoder(lanes, sweep)
-        self.writer = writer = DmaWriter(sweep)
+        self.reader = SlotReader(lanes, sweep, "pack_read")
+        self.regroup = Regroup(lanes * COEFF_BITS, 2 * COEFF_BITS)
+        self.encoder = Encoder()
+        self.hints = HintEncoder(lanes, sweep)
+        self.writer = DmaWriter(sweep)
         # Deep enough to keep packing through a permutation.
-        self.absorbed = absorbed = Fifo([("data", 32)], 32, sweep, "pack_absorbed")
+        self.to_hash = Fifo([("data", 32)], 32, sweep, "pack_to_hash")
+        self.fsm = FSM()
 
-        command, rows = self.command, reader.source
-        core, stores, absorbs = Signal(max=max(len(movers), 2)), Signal(), Signal()
-        self.fsm = fsm = FSM()
+        self._stores, self._hashes = Signal(), Signal()
+        self._beats = endpoint(BEAT_LAYOUT, "pack_beats")
+        self._copied = endpoint(BEAT_LAYOUT, "pack_copied")
+        self._sequence(may_start=self._link(movers))
+        self._produce(lanes)
+        self._deliver()
+
+    def _link(self, movers: list[Mover]) -> Signal:
+        """Connects the hash cores. `to_hash` feeds one at a time: returns whether it is free."""
+        command, queued, free = self.command, self.to_hash.source, Signal(reset=1)
+        self.comb += [mover.from_packer.data.eq(queued.data) for mover in movers]
+        if len(movers) == 1:
+            self.comb += [
+                queued.connect(movers[0].from_packer, keep={"valid", "ready"}),
+                movers[0].to_packer.connect(self._copied),
+            ]
+            return free
+
+        sender, receiver = Signal.like(command.core), Signal.like(command.core)
+        asked = Mux(self.is_one_of("COPY_SEED"), operand(command, engine.TO), command.core)
+        self.sync += If(
+            fires(command), sender.eq(command.core), If(self.to_hash.empty, receiver.eq(asked))
+        )
+        self.comb += [
+            free.eq(self.to_hash.empty | (asked == receiver) | ~self._offered_hashes()),
+            queued.ready.eq(Array(mover.from_packer.ready for mover in movers)[receiver]),
+        ]
+        for i, mover in enumerate(movers):
+            self.comb += [
+                mover.from_packer.valid.eq(queued.valid & (receiver == i)),
+                If(sender == i, mover.to_packer.connect(self._copied)),
+            ]
+        return free
+
+    def _offered_hashes(self) -> Signal:
+        return self.is_one_of("ABSORB_POLY", "PACK_ABSORB", "COPY_SEED")
+
+    def _sequence(self, may_start: Signal) -> None:
+        command, fsm, writer, hints = self.command, self.fsm, self.writer, self.hints
+        aims = self.is_one_of("TARGET")
+        copies = self.is_one_of("SQUEEZE", "STORE_SEED") & (operand(command, engine.LENGTH) != 0)
+        self.comb += [
+            writer.pointer.eq(command.data),
+            self.reader.slot.index.eq(operand(command, engine.POLY)),
+        ]
         self.sync += If(
             fsm.ongoing("IDLE"),
-            stores.eq(self.is_one_of("PACK", "PACK_ABSORB")),
-            absorbs.eq(self.is_one_of("ABSORB_POLY", "PACK_ABSORB")),
-            encoder.format.eq(operand(command, engine.FORMAT)),
+            self._stores.eq(~self.is_one_of("ABSORB_POLY", "COPY_SEED")),
+            self._hashes.eq(self._offered_hashes()),
+            self.encoder.format.eq(operand(command, engine.FORMAT)),
             hints.omega.eq(operand(command, engine.OMEGA)),
-            If(fires(command), core.eq(command.core)),
         )
-
-        # The FIFO feeds one core at a time.
-        same_core = absorbed.empty | (command.core == core) if len(movers) > 1 else 1
-        aims = self.is_one_of("TARGET")
         fsm.act(
             "IDLE",
-            command.ready.eq(same_core & (writer.idle | ~aims)),
+            command.ready.eq(may_start & (writer.idle | ~aims)),
             If(
                 fires(command),
                 writer.load.eq(aims),
-                reader.slot.valid.eq(self.decode(lambda c: engine.POLY in c.operands)),
+                self.reader.slot.valid.eq(self.decode(lambda c: engine.POLY in c.operands)),
                 hints.scan.eq(self.is_one_of("PACK_HINT")),
                 hints.close.eq(self.is_one_of("HINT_END")),
                 If(self.decode(lambda c: engine.FORMAT in c.operands), NextState("ENCODE"))
-                .Elif(
-                    self.is_one_of("SQUEEZE", "STORE_SEED")
-                    & (operand(command, engine.LENGTH) != 0),
-                    NextState("COPY"),
-                )
-                .Else(NextState("HINTS")),
+                .Elif(copies | self.is_one_of("COPY_SEED"), NextState("COPY"))
+                .Else(NextState("HINTS")),  # Which ends at once for the commands without bytes.
             ),
         )
         retire = [self.done.eq(1), NextState("IDLE")]
-        words, copied = encoder.source, endpoint(writer.sink.description.payload_layout, "copied")
-        fsm.act("ENCODE", If(fires(words) & words.last, *retire))
-        fsm.act("COPY", If(fires(copied) & copied.last, *retire))
+        for state in ("ENCODE", "COPY"):
+            fsm.act(state, If(fires(self._beats) & self._beats.last, *retire))
         fsm.act("HINTS", If(hints.idle, *retire))
-        encoding, copying = fsm.ongoing("ENCODE"), fsm.ongoing("COPY")
 
-        beats = writer.sink
+    def _produce(self, lanes: int) -> None:
+        rows, regroup, hints = self.reader.source, self.regroup, self.hints
+        beats, words, copied = self._beats, self.encoder.source, self._copied
+        encoding, copying = self.fsm.ongoing("ENCODE"), self.fsm.ongoing("COPY")
         self.comb += [
-            writer.pointer.eq(command.data),
-            reader.slot.index.eq(operand(command, engine.POLY)),
             regroup.sink.valid.eq(rows.valid & encoding),
             regroup.sink.data.eq(rows.data),
+            regroup.source.connect(self.encoder.sink),
             hints.sink.valid.eq(rows.valid),
             hints.sink.data.eq(Cat(rows.data[i * COEFF_BITS] for i in range(lanes))),
             rows.ready.eq(regroup.sink.ready & encoding | hints.sink.ready),
-            regroup.source.connect(encoder.sink),
-            words.ready.eq((beats.ready | ~stores) & (absorbed.sink.ready | ~absorbs)),
-            absorbed.sink.valid.eq(fires(words) & absorbs),
-            absorbed.sink.data.eq(words.data),
-            absorbed.source.ready.eq(Array(mover.from_packer.ready for mover in movers)[core]),
-            hints.source.ready.eq(beats.ready),
-            copied.ready.eq(beats.ready & copying),
-            beats.valid.eq(fires(words) & stores | copied.valid & copying | hints.source.valid),
+            beats.valid.eq(words.valid | copied.valid & copying | hints.source.valid),
+            beats.last.eq(Mux(copying, copied.last, words.last)),
             beats.data.eq(Mux(copying, copied.data, words.data)),
             If(~copying & ~encoding, beats.data[:8].eq(hints.source.data)),
             beats.offset.eq(Mux(copying, copied.offset, 0)),
             beats.count.eq(Mux(copying, copied.count, Mux(encoding, 4, 1))),
+            words.ready.eq(beats.ready),
+            hints.source.ready.eq(beats.ready),
+            copied.ready.eq(beats.ready & copying),
         ]
-        for i, mover in enumerate(movers):
-            chosen = core == i if len(movers) > 1 else 1
-            self.comb += [
-                mover.from_packer.valid.eq(absorbed.source.valid & chosen),
-                mover.from_packer.data.eq(absorbed.source.data),
-                If(chosen, mover.to_packer.connect(copied)),
-            ]
+
+    def _deliver(self) -> None:
+        beats, stored, hashed = self._beats, self.writer.sink, self.to_hash.sink
+        self.comb += [
+            beats.ready.eq((stored.ready | ~self._stores) & (hashed.ready | ~self._hashes)),
+            beats.connect(stored, keep={"data", "offset", "count"}),
+            stored.valid.eq(fires(beats) & self._stores),
+            hashed.data.eq(beats.data),
+            hashed.valid.eq(fires(beats) & self._hashes),
+        ]

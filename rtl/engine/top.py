@@ -34,7 +34,7 @@ class Engine(LiteXModule):
         self,
         lanes: int = 4,
         ntt: str = "iterative",
-        butterflies: int = 4,
+        butterflies: int = 8,
         multiplier: str = "dsp",
         keccak_cores: int = 1,
     ) -> None:
@@ -51,7 +51,7 @@ class Engine(LiteXModule):
         self.bus = self.registers.bus
         self.wiper = Wiper(N // lanes, sweep)
 
-        self.hashes = [Hash(lanes, sweep) for _ in range(keccak_cores)]
+        self.hashes = [Hash(index, lanes, sweep) for index in range(keccak_cores)]
         transform = Transform(make_ntt(ntt, lanes, butterflies, multiplier), lanes, sweep)
         self.pwm = pwm = PointWise(lanes, multiplier)
         self.pack = pack = Pack(lanes, [core.mover for core in self.hashes], sweep)

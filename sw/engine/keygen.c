@@ -1,19 +1,17 @@
 /* Key generation on the engine. Its time is the hash unit's; the other units work in its shadow. */
 #include "plan.h"
 
-static size_t secrets_bytes(const mldsa_params *p) {
-    return (size_t)(p->sk_t0 - p->sk_secrets);
-}
-
 void steps_expand_secrets(steps *s, uint8_t *out) {
     const mldsa_params *p = s->p;
     const uint32_t l = p->l, count = l + p->k, format = eta_format(p);
     const uint32_t sampler = p->eta == 2 ? ENGINE_SAMPLER_ETA2 : ENGINE_SAMPLER_ETA4;
     s->secret_slots = count;
     steps_reserve(s, 3 * count);
-    engine_target(out, secrets_bytes(p));
+    share_seed(SEED_RHO_PRIME);
+    share_seed(SEED_RHO);
+    engine_target(out, (size_t)(p->sk_t0 - p->sk_secrets));
     for (uint32_t i = 0; i < count; i++) {
-        engine_push(ENGINE_CMD_SAMPLE(SLOT_KEY + i, SEED_RHO_PRIME, sampler, i));
+        engine_push_to(next_core(s), ENGINE_CMD_SAMPLE(SLOT_KEY + i, SEED_RHO_PRIME, sampler, i));
         if (i < l) {
             engine_push(ENGINE_CMD_NTT(SLOT_Y + i, SLOT_KEY + i));
         }
@@ -25,10 +23,10 @@ void steps_import_secrets(steps *s, const uint8_t *in) {
     const mldsa_params *p = s->p;
     const uint32_t l = p->l, count = l + p->k, format = eta_format(p);
     s->secret_slots = count;
-    steps_reserve(s, 2 * count);
-    engine_source(in, secrets_bytes(p));
+    steps_reserve(s, 3 * count);
+    share_seed(SEED_RHO);
     for (uint32_t i = 0; i < count; i++) {
-        engine_push(ENGINE_CMD_UNPACK(SLOT_KEY + i, format));
+        in = unpack(s, SLOT_KEY + i, format, in, p->eta_bits);
         if (i < l) {
             engine_push(ENGINE_CMD_NTT(SLOT_Y + i, SLOT_KEY + i));
         }
@@ -46,7 +44,7 @@ void steps_derive_public(steps *s, uint8_t *out) {
     steps_reserve(s, k * (2 * l + 3));
     engine_target(out, (k - 1) * t0_bytes);
     for (uint32_t i = 0, row = slot_a(s->p); i < k; i++, row += l) {
-        sample_row(row, i, l);
+        sample_row(s, row, i, l);
         if (i > 0) {
             add_s2(i - 1, l);
             engine_push(ENGINE_CMD_PACK(SLOT_W + i - 1, ENGINE_FORMAT_T0));

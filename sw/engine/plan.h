@@ -53,10 +53,39 @@ static inline uint32_t rounding(const mldsa_params *p) {
 /* Waits for room for a step's commands. After a failure they are queued anyway, to no effect. */
 void steps_reserve(steps *s, uint32_t commands);
 
-/* Queues row i of ExpandA(RHO) (FIPS 204, Algorithm 32): l commands. */
-ENGINE_INLINE void sample_row(uint32_t row_slot, uint32_t i, uint32_t l) {
+/* The hash core for the next polynomial. Core 0 also does all the plain hashing. */
+ENGINE_INLINE uint32_t next_core(steps *s) {
+    if (ENGINE_CORES == 1) {
+        return 0;
+    }
+    if (++s->turn == ENGINE_CORES) {
+        s->turn = s->backlog != 0;
+        s->backlog -= s->turn;
+    }
+    return s->turn;
+}
+
+/* Gives the other cores a seed of core 0's. */
+ENGINE_INLINE void share_seed(steps_seed seed) {
+    for (uint32_t core = 1; core < ENGINE_CORES; core++) {
+        engine_push(ENGINE_CMD_COPY_SEED(seed, core));
+    }
+}
+
+/* Queues the unpacking of `bits`-wide fields: two commands. Returns the bytes that follow. */
+ENGINE_INLINE const uint8_t *unpack(steps *s, uint32_t slot, uint32_t format, const uint8_t *in,
+                                    uint32_t bits) {
+    const uint32_t core = next_core(s);
+    engine_push_to(core, ENGINE_CMD_SOURCE(engine_port_map(in, MLDSA_POLY_BYTES(bits))));
+    engine_push_to(core, ENGINE_CMD_UNPACK(slot, format));
+    return in + MLDSA_POLY_BYTES(bits);
+}
+
+/* Queues row i of ExpandA(RHO) (FIPS 204, Algorithm 32): l commands. RHO must be shared. */
+ENGINE_INLINE void sample_row(steps *s, uint32_t row_slot, uint32_t i, uint32_t l) {
     for (uint32_t j = 0; j < l; j++) {
-        engine_push(ENGINE_CMD_SAMPLE(row_slot + j, SEED_RHO, ENGINE_SAMPLER_UNIFORM, i << 8 | j));
+        engine_push_to(next_core(s), ENGINE_CMD_SAMPLE(row_slot + j, SEED_RHO,
+                                                       ENGINE_SAMPLER_UNIFORM, i << 8 | j));
     }
 }
 

@@ -11,6 +11,11 @@
 
 #if defined(LITEPQC_ENGINE_PORT_EXTERN) || !defined(__riscv)
 
+/* How many of the engine's hash cores the library uses. */
+#ifndef ENGINE_CORES
+#define ENGINE_CORES 1
+#endif
+
 uint32_t engine_port_read(uint32_t offset);
 void engine_port_write(uint32_t offset, uint32_t value);
 /* The address at which the DMA sees `len` bytes, with the CPU's writes to them visible. */
@@ -22,6 +27,8 @@ void engine_port_acquire(void);
 
 #include "hal.h"
 #include "soc.h"
+
+#define ENGINE_CORES LITEPQC_CONFIG_KECCAK_CORES
 
 static inline uint32_t engine_port_read(uint32_t offset) {
     return *(volatile uint32_t *)(LITEPQC_ENGINE_BASE + offset);

@@ -28,24 +28,25 @@ void steps_expand_private(steps *s, const uint8_t *in) {
     const mldsa_params *p = s->p;
     const uint32_t k = p->k, l = p->l, count = l + 2 * k, format = eta_format(p);
     s->secret_slots = count;
-    steps_reserve(s, 2 * count + k * l);
-    engine_source(in, (size_t)(p->sk_bytes - p->sk_secrets));
+    steps_reserve(s, 3 * count + k * l);
+    share_seed(SEED_RHO);
     /* Spread over the rows of A, so that the transforms run while it is sampled. */
     for (uint32_t i = 0, row = slot_a(p), next = 0; i < k; i++, row += l) {
         for (uint32_t turn = 0; turn < 3 && next < count; turn++, next++) {
-            engine_push(
-                ENGINE_CMD_UNPACK(SLOT_KEY + next, next < l + k ? format : ENGINE_FORMAT_T0));
+            const bool is_t0 = next >= l + k;
+            in = unpack(s, SLOT_KEY + next, is_t0 ? ENGINE_FORMAT_T0 : format, in,
+                        is_t0 ? MLDSA_T0_BITS : p->eta_bits);
             engine_push(ENGINE_CMD_NTT(SLOT_KEY + next, SLOT_KEY + next));
         }
-        sample_row(row, i, l);
+        sample_row(s, row, i, l);
     }
 }
 
-static void sample_mask(const steps *s, uint32_t side, uint32_t kappa) {
+static void sample_mask(steps *s, uint32_t side, uint32_t kappa) {
     const uint32_t l = s->p->l, y = slot_y(s, side);
     const uint32_t sampler = s->p->z_bits == 18 ? ENGINE_SAMPLER_MASK17 : ENGINE_SAMPLER_MASK19;
     for (uint32_t j = 0; j < l; j++) {
-        engine_push(ENGINE_CMD_SAMPLE(y + j, SEED_RHO_PRIME, sampler, kappa + j));
+        engine_push_to(next_core(s), ENGINE_CMD_SAMPLE(y + j, SEED_RHO_PRIME, sampler, kappa + j));
     }
 }
 
@@ -73,6 +74,7 @@ void steps_commit(steps *s, uint32_t kappa) {
         s->side = 0;
         s->columns_ahead = 0;
         engine_push(ENGINE_CMD_SET_ROUNDING(rounding(s->p), s->p->omega));
+        share_seed(SEED_RHO_PRIME);
         sample_mask(s, 0, 0);
     } else {
         s->side ^= 1;
@@ -81,7 +83,8 @@ void steps_commit(steps *s, uint32_t kappa) {
     for (uint32_t i = 0, w = slot_w(s, s->side); i < k; i++) {
         engine_push(ENGINE_CMD_INTT(w + i, w + i));
     }
-    /* Now, as sampling would destroy the challenge's sponge later. */
+    /* Now, as sampling would destroy the challenge's sponge later; on other cores if any. */
+    s->backlog = l;
     sample_mask(s, s->side ^ 1, kappa + l);
 }
 

@@ -17,6 +17,7 @@ void steps_begin(steps *s, const mldsa_params *p) {
     s->status = LITEPQC_OK;
     s->verifying = false;
     s->secret_slots = 0;
+    s->turn = s->backlog = 0;
 }
 
 void steps_hash_w1(steps *s) {

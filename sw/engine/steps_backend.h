@@ -18,6 +18,8 @@ typedef struct {
     uint32_t side;          /* Signing: which set of y and w slots this attempt uses, */
     uint32_t columns_ahead; /* and how much of the next attempt's A y is already queued. */
     uint32_t secret_slots;  /* How far into any bank secrets may reach. */
+    uint32_t turn;          /* The hash core that had the last job, */
+    uint32_t backlog;       /* and how many turns core 0 sits out for the hashing it did. */
 } steps;
 
 static inline void steps_note(steps *s, litepqc_status status) {
@@ -44,6 +46,9 @@ ENGINE_INLINE void steps_hash_init(steps *s) {
 }
 
 static inline void steps_hash_bytes(steps *s, const uint8_t *in, size_t len) {
+    if (ENGINE_CORES > 1) {
+        s->backlog += len / 256;
+    }
     steps_note(s, engine_absorb(in, len));
 }
 

@@ -1,23 +1,21 @@
 /* Verification on the engine. Everything here is public. */
 #include "plan.h"
 
-/* Queues row i of A, and t1[i] 2^d in the NTT domain. */
-ENGINE_INLINE void expand_row(uint32_t row_slot, uint32_t i, uint32_t l) {
-    engine_push(ENGINE_CMD_UNPACK(SLOT_KEY + i, ENGINE_FORMAT_T1));
+/* Queues row i of A, and t1[i] 2^d in the NTT domain. Returns the rest of t1. */
+ENGINE_INLINE const uint8_t *expand_row(steps *s, uint32_t row_slot, uint32_t i,
+                                        const uint8_t *t1) {
+    t1 = unpack(s, SLOT_KEY + i, ENGINE_FORMAT_T1, t1, MLDSA_T1_BITS);
     engine_push(ENGINE_CMD_NTT(SLOT_KEY + i, SLOT_KEY + i));
-    sample_row(row_slot, i, l);
-}
-
-static size_t t1_bytes(const mldsa_params *p) {
-    return (size_t)p->k * MLDSA_POLY_BYTES(MLDSA_T1_BITS);
+    sample_row(s, row_slot, i, s->p->l);
+    return t1;
 }
 
 void steps_expand_public(steps *s, const uint8_t *t1) {
     const uint32_t k = s->p->k, l = s->p->l;
-    steps_reserve(s, k * (l + 2));
-    engine_source(t1, t1_bytes(s->p));
+    steps_reserve(s, k * (l + 3));
+    share_seed(SEED_RHO);
     for (uint32_t i = 0, row = slot_a(s->p); i < k; i++, row += l) {
-        expand_row(row, i, l);
+        t1 = expand_row(s, row, i, t1);
     }
 }
 
@@ -43,15 +41,16 @@ static void use_hints(steps *s, const uint8_t *hints) {
 void steps_recover(steps *s, const uint8_t *t1, const uint8_t *response) {
     const mldsa_params *p = s->p;
     const uint32_t k = p->k, l = p->l, format = z_format(p);
-    const size_t z_bytes = l * MLDSA_POLY_BYTES(p->z_bits);
     s->verifying = true;
-    steps_reserve(s, 3 * l + k * (2 * l + 6));
+    steps_reserve(s, 4 * l + k * (2 * l + 7));
 
     engine_push(ENGINE_CMD_SET_BOUND(p->gamma1 - p->beta));
     engine_push(ENGINE_CMD_SET_ROUNDING(rounding(p), p->omega));
-    engine_source(response, z_bytes);
+    if (t1 != NULL) {
+        share_seed(SEED_RHO);
+    }
     for (uint32_t j = 0; j < l; j++) {
-        engine_push(ENGINE_CMD_UNPACK(SLOT_Y + j, format));
+        response = unpack(s, SLOT_Y + j, format, response, p->z_bits);
         engine_push(ENGINE_CMD_CHECK_NORM(SLOT_Y + j));
         engine_push(ENGINE_CMD_NTT(SLOT_Y + j, SLOT_Y + j));
     }
@@ -59,16 +58,13 @@ void steps_recover(steps *s, const uint8_t *t1, const uint8_t *response) {
     engine_push(ENGINE_CMD_SAMPLE_BALL(SLOT_C, SEED_CHALLENGE, p->challenge_bytes, p->tau));
     engine_push(ENGINE_CMD_NTT(SLOT_C, SLOT_C));
 
-    if (t1 != NULL) {
-        engine_source(t1, t1_bytes(p));
-    }
     for (uint32_t i = 0, row = slot_a(p); i < k; i++, row += l) {
         if (t1 != NULL) {
-            expand_row(row, i, l);
+            t1 = expand_row(s, row, i, t1);
         }
         multiply_row(SLOT_W + i, row, l);
         engine_push(ENGINE_CMD_MUL_SUB(SLOT_W + i, SLOT_W + i, SLOT_C, SLOT_KEY + i));
         engine_push(ENGINE_CMD_INTT(SLOT_W + i, SLOT_W + i));
     }
-    use_hints(s, response + z_bytes);
+    use_hints(s, response);
 }
