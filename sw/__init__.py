@@ -36,9 +36,20 @@ def library(backend: str, units: Iterable[str] = OFFLOAD_UNITS) -> Library:
         generated["poly_tables.h"] = tables.render()
         generated["keccak_rv32.inc"] = keccak_rv32.render()
     if backend == "offload":
-        defines += [f"LITEPQC_OFFLOAD_{unit.upper()}" for unit in sorted(set(units))]
+        folders.append("offload")
+    sources = [path for name in folders for path in sorted((ROOT / name).glob("*.[cS]"))]
+    if backend == "offload":
+        chosen = sorted(set(units))
+        if unknown := [unit for unit in chosen if unit not in OFFLOAD_UNITS]:
+            raise ValueError(f"unknown unit {unknown[0]!r}; choose from {', '.join(OFFLOAD_UNITS)}")
+        defines += [f"LITEPQC_OFFLOAD_{unit.upper()}" for unit in chosen]
+        # Last on the include path, since poly has its own steps_backend.h.
+        folders.append("engine")
+        sources.append(ROOT / "engine" / "driver.c")
+        if "shake" in chosen:
+            sources.append(ROOT / "engine" / "sponge.c")
     return Library(
-        sources=tuple(path for name in folders for path in sorted((ROOT / name).glob("*.[cS]"))),
+        sources=tuple(sources),
         include_dirs=tuple(ROOT / name for name in ("include", *folders)),
         defines=tuple(defines),
         flags=("-O2",),

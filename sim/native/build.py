@@ -27,15 +27,14 @@ def build(
     """A program made of `sources` and the library, or a shared object if `shared` is set.
 
     `groups` are the xpqc instructions that `ise` and `offload` use, through their C twins.
-    `flags` apply to everything, and `program_flags` to `sources` and the link alone. A program's
-    sources take precedence over a library file that defines the same symbols.
+    `flags` apply to everything, and `program_flags` to `sources` and the link alone.
     """
     lib = sw.library(backend, units)
     own = [path for path in lib.sources if path.suffix == ".c"]
     folders = list(lib.include_dirs)
     if backend in ("offload", "engine"):
         own += [*model.SOURCES, model.NATIVE_PORT]
-        folders += [model.FOLDER, sw.ROOT / "engine"]
+        folders += [model.FOLDER]
     texts = lib.generated | {
         "xpqc.h": xpqc_header.render(tuple(groups)),
         "engine_regs.h": engine_header.render(),
@@ -46,31 +45,21 @@ def build(
             (folder / name).write_text(text)
 
     generated = cache.cached("headers", [s for item in texts.items() for s in item], write_headers)
-    options = [
-        *_COMMON_FLAGS,
-        *lib.flags,
-        *flags,
-        *(f"-D{name}" for name in lib.defines),
-        *(f"-I{folder}" for folder in (generated, *folders)),
-    ]
+    code = [*_COMMON_FLAGS, *lib.flags, *flags]
+    text = [*(f"-D{name}" for name in lib.defines), *(f"-I{f}" for f in (generated, *folders))]
 
-    def compile_library(folder: Path) -> None:
-        _gcc([*options, "-c", *own], folder, f"compiling the {backend} backend for the host")
-        objects = sorted(path.name for path in folder.glob("*.o"))
-        tools.run(["ar", "rcs", "library.a", *objects], cwd=folder, what="archiving the library")
+    def gather(folder: Path) -> None:
+        objects = [_compile(path, code, text) for path in own]
+        tools.run(["ar", "qcs", "library.a", *objects], cwd=folder, what="archiving the library")
 
-    key: list[cache.Input] = [tools.stamp("gcc"), *options, *own, *_headers(folders)]
-    archive = cache.cached("native", key, compile_library) / "library.a"
+    key: list[cache.Input] = [tools.stamp("gcc"), *code, *text, *own, *_headers(folders)]
+    archive = cache.cached("native", key, gather) / "library.a"
 
     sources, includes = [p.resolve() for p in sources], [p.resolve() for p in includes]
-    arguments = [*(f"-I{folder}" for folder in includes), *options, *program_flags, *sources]
+    arguments = [*(f"-I{folder}" for folder in includes), *code, *text, *program_flags, *sources]
     if shared:
-        arguments += [
-            "-shared",
-            "-Wl,-Bsymbolic,--whole-archive",
-            archive,
-            "-Wl,--no-whole-archive",
-        ]
+        arguments += ["-shared", "-Wl,-Bsymbolic,--whole-archive", archive]
+        arguments.append("-Wl,--no-whole-archive")
     else:
         arguments.append(archive)
     name = "liblitepqc.so" if shared else "program"
@@ -80,6 +69,18 @@ def build(
 
     near = _headers([*includes, *{path.parent for path in sources}])
     return cache.cached("native", [*map(str, arguments), *sources, *near], link) / name
+
+
+def _compile(source: Path, code: Sequence[str], text: Sequence[str]) -> Path:
+    """Keyed on the preprocessed text, so that backends share the files they have in common."""
+    what = f"compiling {source.name} for the host"
+    expanded = tools.run(["gcc", *code, *text, "-E", "-P", source], what=what)
+
+    def run(folder: Path) -> None:
+        _gcc([*code, *text, "-c", source, "-o", f"{source.stem}.o"], folder, what)
+
+    key: list[cache.Input] = [tools.stamp("gcc"), *code, source, expanded]
+    return cache.cached("native-object", key, run) / f"{source.stem}.o"
 
 
 def _headers(folders: Iterable[Path]) -> list[Path]:

@@ -1,5 +1,5 @@
 /* The checks of litepqc/hash.h, above the backend's sponge. */
-#include "litepqc/wipe.h"
+#include "resident.h"
 #include "sponge.h"
 
 uint32_t sponge_ticket;
@@ -27,10 +27,12 @@ static litepqc_status check(const litepqc_hash_state *state, const void *buffer,
                                                               : LITEPQC_OK;
 }
 
-/* A sponge that failed has lost bytes, so its stream must not go on. */
+/* A sponge that failed has lost bytes, so its stream must not go on. The engine has been reset,
+ * which also took any prepared key. */
 static litepqc_status disowned_on_failure(litepqc_status status) {
-    if (status != LITEPQC_OK) {
+    if (SPONGE_IS_SHARED && status != LITEPQC_OK) {
         sponge_claim();
+        resident_evict();
     }
     return status;
 }
@@ -87,7 +89,8 @@ litepqc_status litepqc_hash_wipe(litepqc_hash_state *state) {
         return LITEPQC_ERR_ARGUMENT;
     }
     /* A shared sponge that has moved on holds another stream's state, and none of this one's. */
-    litepqc_status status = check(state, NULL, 0) == LITEPQC_OK ? sponge_wipe(state) : LITEPQC_OK;
+    bool owner = check(state, NULL, 0) == LITEPQC_OK;
+    litepqc_status status = owner ? disowned_on_failure(sponge_wipe(state)) : LITEPQC_OK;
     state->alg = 0;
     return status;
 }

@@ -18,14 +18,17 @@ LPQ_INLINE int32_t fq_reduce(int64_t a) {
     return (int32_t)(a >> 32) - fq_high_product(m, lpq_opaque(MLDSA_Q));
 }
 
+/* b / q (mod R), a loop invariant wherever b is a twiddle factor. */
+LPQ_INLINE int32_t fq_over_q(int32_t b) {
+    return lpq_opaque((int32_t)((uint32_t)b * (uint32_t)lpq_opaque(FQ_Q_INVERSE)));
+}
+
 /* a b / R (mod q), at most |a b| / R + q / 2 in size. */
 LPQ_INLINE int32_t fq_mul(int32_t a, int32_t b) {
 #if XPQC_HAS_MUL
     return xpqc_mul(a, b);
 #else
-    /* b / q is a loop invariant wherever b is a twiddle factor. */
-    int32_t b_over_q = lpq_opaque((int32_t)((uint32_t)b * (uint32_t)lpq_opaque(FQ_Q_INVERSE)));
-    int32_t m = (int32_t)((uint32_t)a * (uint32_t)b_over_q);
+    int32_t m = (int32_t)((uint32_t)a * (uint32_t)fq_over_q(b));
     return fq_high_product(a, b) - fq_high_product(m, lpq_opaque(MLDSA_Q));
 #endif
 }
@@ -37,6 +40,30 @@ LPQ_INLINE void fq_mul2(int32_t *a0, int32_t b0, int32_t *a1, int32_t b1) {
 #else
     *a0 = fq_mul(*a0, b0);
     *a1 = fq_mul(*a1, b1);
+#endif
+}
+
+/* Four such products. */
+LPQ_INLINE void fq_mul4(int32_t *a0, int32_t b0, int32_t *a1, int32_t b1, int32_t *a2, int32_t b2,
+                        int32_t *a3, int32_t b3) {
+#if !XPQC_HAS_MUL && defined(__riscv)
+    /* A product is ready for the third instruction after it. This order never waits for one, with
+     * only two temporaries; the compiler's own does. */
+    int32_t s, t;
+    __asm__("mul %[s], %[a0], %[c0]; mul %[t], %[a1], %[c1]; mulh %[a0], %[a0], %[b0]\n"
+            "mulh %[s], %[s], %[q]; mulh %[t], %[t], %[q]; mulh %[a1], %[a1], %[b1]\n"
+            "sub %[a0], %[a0], %[s]; mul %[s], %[a2], %[c2]; sub %[a1], %[a1], %[t]\n"
+            "mul %[t], %[a3], %[c3]; mulh %[s], %[s], %[q]; mulh %[a2], %[a2], %[b2]\n"
+            "mulh %[t], %[t], %[q]; mulh %[a3], %[a3], %[b3]; sub %[a2], %[a2], %[s]"
+            : [a0] "+&r"(*a0), [a1] "+&r"(*a1), [a2] "+&r"(*a2), [a3] "+&r"(*a3), [s] "=&r"(s),
+              [t] "=&r"(t)
+            : [b0] "r"(b0), [b1] "r"(b1), [b2] "r"(b2), [b3] "r"(b3), [c0] "r"(fq_over_q(b0)),
+              [c1] "r"(fq_over_q(b1)), [c2] "r"(fq_over_q(b2)), [c3] "r"(fq_over_q(b3)),
+              [q] "r"(MLDSA_Q));
+    *a3 -= t;
+#else
+    fq_mul2(a0, b0, a1, b1);
+    fq_mul2(a2, b2, a3, b3);
 #endif
 }
 

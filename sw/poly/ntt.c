@@ -39,8 +39,8 @@ LPQ_INLINE int first(int n, int span) {
 
 LPQ_INLINE void multiply_seconds(int32_t x[8], int span, int32_t z0, int32_t z1, int32_t z2,
                                  int32_t z3) {
-    fq_mul2(&x[first(0, span) + span], z0, &x[first(1, span) + span], z1);
-    fq_mul2(&x[first(2, span) + span], z2, &x[first(3, span) + span], z3);
+    fq_mul4(&x[first(0, span) + span], z0, &x[first(1, span) + span], z1, &x[first(2, span) + span],
+            z2, &x[first(3, span) + span], z3);
 }
 
 /* (a, b) becomes (a + z b, a - z b). */
@@ -96,6 +96,12 @@ void lpq_ntt(poly *out, const poly *a) {
         load(x, &out->c[8 * block], 1);
         forward_layer(x, 2, b0, b0, b1, b1);
         forward_layer(x, 1, c0, c1, c2, c3);
+#ifdef LITEPQC_OFFLOAD_PWM /* The engine takes (-q, q). */
+#pragma GCC unroll 4
+        for (int i = 0; i < 8; i += 2) {
+            fq_mul2(&x[i], FQ_R, &x[i + 1], FQ_R);
+        }
+#endif
         store(&out->c[8 * block], 1, x);
     }
 }
@@ -115,8 +121,8 @@ LPQ_INLINE void inverse_block(int32_t *data, int stride, int node, bool root) {
         inverse_layer(x, 2, b0, b0, b1, b1);
         inverse_layer(x, 4, a, a, a, a);
         if (root) {
-            fq_mul2(&x[0], INVERSE_SCALE, &x[1], INVERSE_SCALE);
-            fq_mul2(&x[2], INVERSE_SCALE, &x[3], INVERSE_SCALE);
+            const int32_t scale = INVERSE_SCALE;
+            fq_mul4(&x[0], scale, &x[1], scale, &x[2], scale, &x[3], scale);
         } else if (XPQC_HAS_MUL) {
             x[0] = fq_mul(x[0], FQ_R);
         }

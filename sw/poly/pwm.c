@@ -57,18 +57,30 @@ void lpq_pwm(poly *out, const poly *a, const poly *b, unsigned count) {
 
 #else
 
+/* Stops the compiler from keeping a pointer of its own for each coefficient. */
+LPQ_INLINE const int32_t *hidden(const int32_t *pointer) {
+    __asm__("" : "+r"(pointer));
+    return pointer;
+}
+
+LPQ_INLINE void multiply_four(int64_t products[4], const int32_t *a, const int32_t *b) {
+#pragma GCC unroll 4
+    for (int j = 0; j < 4; j++) {
+        products[j] = (int64_t)a[j] * b[j];
+    }
+}
+
 /* Sums in 64 bits and reduces once. A row of A is under q, so the sum is under 7 * 6 + 36 q^2. */
 void lpq_pwm(poly *out, const poly *a, const poly *b, unsigned count) {
     for (int i = 0; i < MLDSA_N; i += 4) {
         int64_t sum[4];
-#pragma GCC unroll 4
-        for (int j = 0; j < 4; j++) {
-            sum[j] = (int64_t)a->c[i + j] * b->c[i + j];
-        }
+        multiply_four(sum, hidden(&a->c[i]), hidden(&b->c[i]));
         for (unsigned n = 1; n < count; n++) {
+            int64_t products[4];
+            multiply_four(products, hidden(&a[n].c[i]), hidden(&b[n].c[i]));
 #pragma GCC unroll 4
             for (int j = 0; j < 4; j++) {
-                sum[j] += (int64_t)a[n].c[i + j] * b[n].c[i + j];
+                sum[j] += products[j];
             }
         }
 #pragma GCC unroll 4

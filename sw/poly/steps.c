@@ -5,6 +5,13 @@
 #include "pack.h"
 #include "sample.h"
 
+#ifdef LITEPQC_BACKEND_OFFLOAD
+#include "offload.h"
+#else
+#define lpq_offload_failed() false
+#define lpq_offload_end(wipe) false
+#endif
+
 #define T0_BIAS (1 << (MLDSA_D - 1))
 /* Prepared private keys keep NTT(t0) in the column that no set's A reaches. */
 #define T0_COLUMN MLDSA_MAX_L
@@ -59,7 +66,7 @@ litepqc_status steps_finish(steps *s, steps_wipe wipe) {
         lpq_xof_wipe(&s->sponge);
         lpq_wipe_stack();
     }
-    return s->sponge.status;
+    return lpq_offload_end(wipe != WIPE_NOTHING) ? LITEPQC_ERR_HARDWARE : s->sponge.status;
 }
 
 void steps_load_seed(steps *s, steps_seed seed, const uint8_t *in, size_t len) {
@@ -239,6 +246,9 @@ static bool accepted(steps *s) {
 
 int steps_respond(steps *s) {
     bool done = accepted(s);
+    if (lpq_offload_failed()) {
+        fail(s, LITEPQC_ERR_HARDWARE);
+    }
     if (s->sponge.status != LITEPQC_OK) {
         return s->sponge.status;
     }

@@ -1,9 +1,14 @@
 #include "xof.h"
 
 static void note(xof *x, litepqc_status status) {
-    if (x->status == LITEPQC_OK) {
+    if (status != LITEPQC_OK) {
         x->status = status;
     }
+}
+
+/* Calls on a dead engine would each wait for their timeout. */
+static bool alive(const xof *x) {
+    return !SPONGE_IS_SHARED || x->status != LITEPQC_ERR_HARDWARE;
 }
 
 static void describe(xof *x, litepqc_hash_alg alg) {
@@ -14,17 +19,19 @@ static void describe(xof *x, litepqc_hash_alg alg) {
 
 void lpq_xof_init(xof *x, litepqc_hash_alg alg) {
     describe(x, alg);
-    note(x, sponge_start(&x->hash));
+    if (alive(x)) {
+        note(x, sponge_start(&x->hash));
+    }
 }
 
 void lpq_xof_absorb(xof *x, const uint8_t *in, size_t len) {
-    if (len > 0) {
+    if (len > 0 && alive(x)) {
         note(x, sponge_absorb(&x->hash, in, len));
     }
 }
 
 void lpq_xof_squeeze(xof *x, uint8_t *out, size_t len) {
-    if (len > 0) {
+    if (len > 0 && alive(x)) {
         note(x, sponge_squeeze(&x->hash, out, len));
         x->hash.squeezing = 1;
     }
@@ -88,7 +95,7 @@ void lpq_xof_seed(xof *x, litepqc_hash_alg alg, const uint32_t *seed, size_t len
 const uint32_t *lpq_xof_block(xof *x) {
 #ifdef LITEPQC_OFFLOAD_SHAKE
     lpq_xof_squeeze(x, (uint8_t *)x->hash.words, x->hash.rate);
-    if (x->status != LITEPQC_OK) {
+    if (!alive(x)) {
         litepqc_wipe(x->hash.words, sizeof x->hash.words);
     }
 #else

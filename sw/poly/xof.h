@@ -17,7 +17,7 @@
 
 typedef struct {
     litepqc_hash_state hash;
-    litepqc_status status; /* The first error. */
+    litepqc_status status; /* An error stays. */
 } xof;
 
 /* Starts SHAKE128 or SHAKE256, for the scheme's own hashing as well. */

@@ -1,0 +1,96 @@
+"""The host builds that these tests share, and small helpers."""
+
+import contextlib
+import ctypes
+import functools
+from pathlib import Path
+
+import numpy as np
+import pytest
+from dilithium_py import dilithium, ml_dsa
+
+from litepqc.sim import native
+
+C = Path(__file__).parent / "c"
+Q = 8380417
+STRIDE = 264
+BACKENDS = ("software", "ise", "offload", "engine")
+ORACLES = {
+    "ML-DSA-44": ml_dsa.ML_DSA_44,
+    "ML-DSA-65": ml_dsa.ML_DSA_65,
+    "ML-DSA-87": ml_dsa.ML_DSA_87,
+    "Dilithium2": dilithium.Dilithium2,
+    "Dilithium3": dilithium.Dilithium3,
+    "Dilithium5": dilithium.Dilithium5,
+}
+ALGS = tuple(ORACLES)
+MLDSA, ROUND3 = ALGS[:3], ALGS[3:]
+
+
+@functools.cache
+def library(backend, **options):
+    """The library with c/random_source.c as its source of randomness."""
+    return native.Library(
+        native.build(backend, sources=[C / "random_source.c"], shared=True, **options)
+    )
+
+
+@contextlib.contextmanager
+def refused(status):
+    with pytest.raises(native.NativeError) as caught:
+        yield
+    assert caught.value.status == status
+
+
+@contextlib.contextmanager
+def setting(lib, name, value):
+    """Sets one of a helper's `int` globals for a while."""
+    variable = ctypes.c_int.in_dll(lib.c, name)
+    before, variable.value = variable.value, value
+    try:
+        yield variable
+    finally:
+        variable.value = before
+
+
+def dirty(size):
+    """An output buffer that is not zero."""
+    return ctypes.create_string_buffer(b"\xa5" * size, size)
+
+
+def flip(data, index, mask=1):
+    changed = bytearray(data)
+    changed[index] ^= mask
+    return bytes(changed)
+
+
+def oracle_keygen(alg, seed):
+    oracle = ORACLES[alg]
+    if alg in MLDSA:
+        return oracle.key_derive(seed)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(oracle, "random_bytes", lambda _: seed)
+        return oracle.keygen()
+
+
+def oracle_sign(alg, sk, data):
+    """Pure, with no context, and deterministic."""
+    return ORACLES[alg].sign(sk, data, **({"deterministic": True} if alg in MLDSA else {}))
+
+
+def secrets_at(alg):
+    """Where s1 and t0 start in a private key."""
+    sk_bytes = native.library.SIZES[alg][1]
+    return 128 if alg in MLDSA else 96, sk_bytes - 416 * ORACLES[alg].k
+
+
+def pointer(array):
+    return ctypes.c_void_p(array.ctypes.data)
+
+
+def polys(*rows):
+    """An aligned array of the library's `poly`."""
+    raw = np.zeros(len(rows) * STRIDE + 8, np.int32)
+    array = raw[-raw.ctypes.data % 32 // 4 :][: len(rows) * STRIDE].reshape(-1, STRIDE)
+    array[:, :256] = rows
+    return array

@@ -1,0 +1,13 @@
+import pytest
+
+from tests.lib import builds
+
+
+@pytest.fixture(params=builds.BACKENDS)
+def backend(request):
+    return request.param
+
+
+@pytest.fixture
+def lib(backend):
+    return builds.library(backend)
