@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from litepqc.soc.errors import ConfigError
-from litepqc.soc.memory_map import KIB, Memory
 
 MHZ = 1_000_000
 
@@ -13,8 +12,6 @@ TOOLCHAINS = {"xilinx": ("vivado", "openxc7"), "ecp5": ("trellis",)}
 
 #: A Pmod's pins count from 0 here: these are its pins 2 and 3, as on Digilent's Pmod USBUART.
 PMOD_TX, PMOD_RX = 1, 2
-
-_LARGE = Memory(rom=64 * KIB, ram=32 * KIB)
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,6 @@ class Board:
     family: str = "xilinx"
     clock_hz: int = 100 * MHZ
     profile: str = "standard"
-    memory: Memory = _LARGE
     #: Whether there is block RAM for the BIOS and a program beside the engine.
     has_bios: bool = True
     #: The connector that carries the UART, if the USB port does not.
@@ -105,7 +101,6 @@ _ALL = (
         arguments={"variant": "a7-35"},
         capacity=_capacity(20_800, 50, 90),
         loader="arty_a7_35t",
-        memory=Memory(rom=36 * KIB, ram=32 * KIB),
         has_bios=False,
     ),
     _ARTY_A7,

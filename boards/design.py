@@ -1,7 +1,8 @@
 """One build for one board: the user's choices, checked and completed with the board's defaults."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from litepqc.boards import catalog
@@ -10,7 +11,7 @@ from litepqc.soc import cache, config, tools
 from litepqc.soc.config import Config
 from litepqc.soc.errors import ConfigError
 from litepqc.soc.firmware import Firmware, build_firmware
-from litepqc.soc.memory_map import KIB, Memory
+from litepqc.soc.memory_map import KIB, STACK_GUARD_BYTES, Memory
 from litepqc.soc.sources import gateware_inputs
 
 #: The top module, and the stem of every generated file.
@@ -21,9 +22,11 @@ DEFAULT_BAUD = 115_200
 _OPENXC7_CLOCK_HZ = 50 * MHZ
 _CLOCK_RANGE_HZ = (10 * MHZ, 200 * MHZ)
 _MIN_CLOCKS_PER_BIT = 16
+_MEMORY = Memory(rom=32 * KIB, ram=32 * KIB)
 _BIOS_MEMORY = Memory(rom=32 * KIB, ram=128 * KIB, bios=True)
-# Every backend but `engine` keeps its polynomials in RAM.
-_POLYNOMIAL_RAM = 112 * KIB
+_UNLIMITED = Memory(rom=64 * KIB * KIB, ram=64 * KIB * KIB)
+_BLOCK = 4 * KIB
+_STACK_BYTES = 5 * KIB
 _GENERATORS = ("bios", "catalog", "design", "generate", "scripts", "target")
 
 
@@ -59,8 +62,8 @@ class Design:
     @property
     def is_measured(self) -> bool:
         """Whether the gateware is the board's default, which the project's tests show to fit."""
-        default = plan(self.board.name)
-        return (self.config, self.memory) == (default.config, default.memory)
+        usual = self.memory in (_MEMORY, _BIOS_MEMORY)
+        return usual and self.config == config.PROFILES[self.board.profile]
 
 
 def plan(
@@ -97,22 +100,31 @@ def plan(
     if not 300 <= baud <= fastest:
         raise ConfigError(f"the baud rate must be from 300 to {fastest} at this clock, not {baud}")
 
-    memory = _memory(board, backend, bios, rom, ram)
-    return Design(board, profile, chosen, backend, memory, toolchain, int(clock_hz), baud, program)
-
-
-def _memory(board: Board, backend: str, bios: bool, rom: int | None, ram: int | None) -> Memory:
     if bios and not board.has_bios:
         others = ", ".join(name for name, other in catalog.BOARDS.items() if other.has_bios)
         raise ConfigError(f"{board.name} has too little memory for the BIOS; these have: {others}")
-    memory = _BIOS_MEMORY if bios else board.memory
-    if ram is None:
-        ram = memory.ram + (0 if backend == "engine" else _POLYNOMIAL_RAM)
-    memory = replace(memory, rom=memory.rom if rom is None else rom, ram=ram)
+    usual = _usual_memory(build_firmware(chosen, program, backend, memory=_UNLIMITED), bios)
+    memory = Memory(usual.rom if rom is None else rom, usual.ram if ram is None else ram, bios)
+    _check_memory(board, memory)
+    return Design(board, profile, chosen, backend, memory, toolchain, int(clock_hz), baud, program)
 
-    if any(size <= 0 or size % (4 * KIB) for size in (memory.rom, memory.ram)):
-        raise ConfigError("the sizes of ROM and RAM must be positive multiples of 4096")
-    block_ram = board.capacity["bram36"] * 4 * KIB
-    if memory.rom + memory.ram > block_ram:
-        raise ConfigError(f"ROM and RAM exceed {board.name}'s {block_ram // KIB} KiB of block RAM")
-    return memory
+
+def _usual_memory(firmware: Firmware, bios: bool) -> Memory:
+    """The default sizes, grown for a program that needs more, as the software backends do."""
+    image = firmware.code_bytes + firmware.data_bytes
+    variables = firmware.data_bytes + firmware.bss_bytes + STACK_GUARD_BYTES + _STACK_BYTES
+    rom, ram = (0, firmware.code_bytes + variables) if bios else (image, variables)
+    least = _BIOS_MEMORY if bios else _MEMORY
+    rom, ram = (math.ceil(size / _BLOCK) * _BLOCK for size in (rom, ram))
+    return Memory(max(rom, least.rom), max(ram, least.ram), bios)
+
+
+def _check_memory(board: Board, memory: Memory) -> None:
+    if any(size <= 0 or size % _BLOCK for size in (memory.rom, memory.ram)):
+        raise ConfigError(f"the sizes of ROM and RAM must be positive multiples of {_BLOCK}")
+    needed, available = memory.rom + memory.ram, board.capacity["bram36"] * _BLOCK
+    if needed > available:
+        raise ConfigError(
+            f"ROM and RAM do not fit: they take {needed // KIB} KiB, and {board.name} has "
+            f"{available // KIB} KiB of block RAM in all"
+        )

@@ -103,6 +103,11 @@ class Netlist:
             kinds[unit_of.get(cell, outermost)][cell.kind] += 1
         return {unit: _usage(counts) for unit, counts in sorted(kinds.items())}
 
+    def untimed_registers(self) -> int:
+        """How many flip-flops `sta` never reached, and so left out of the logic delay."""
+        registers = [cell for cell in self.cells if cell.kind.startswith("FD")]
+        return sum(not self._time(net) for cell in registers for net in cell.outputs)
+
     def slowest_paths(self, count: int) -> list[TimingPath]:
         """The latest path into each of the `count` latest registers, by Yosys's `sta`."""
         latest: dict[str, int] = {}

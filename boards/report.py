@@ -40,7 +40,7 @@ class Report:
         if not self.synthesis.fast_enough:
             raise BuildError(
                 f"the logic delay is {self.synthesis.logic_delay_ns:.2f} ns, over the limit of "
-                f"{yosys.MAX_LOGIC_DELAY_NS} ns; see {self.synthesis.folder / 'sta.log'}"
+                f"{yosys.MAX_LOGIC_DELAY_NS} ns; see {self.synthesis.folder / 'timing.log'}"
             )
         if self.routing is not None and not self.routing.meets_timing:
             raise BuildError(

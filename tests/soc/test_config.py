@@ -2,7 +2,8 @@
 
 import pytest
 
-from litepqc.soc.config import PROFILES, Config, choices, resolve, spell
+from litepqc.rtl import arith, ntt
+from litepqc.soc.config import BUTTERFLIES, PROFILES, Config, choices, resolve, spell
 from litepqc.soc.errors import ConfigError
 from litepqc.soc.identity import fields, identity
 
@@ -25,6 +26,12 @@ def test_settings_override_a_profile_in_order():
 def test_a_mistake_is_named_with_the_alternatives(profile, setting, message):
     with pytest.raises(ConfigError, match=message):
         resolve(profile, [setting])
+
+
+def test_the_choices_are_those_that_the_gateware_has():
+    assert set(choices("multiplier")) == set(arith.MULTIPLIERS)
+    assert set(choices("lanes")) == set(ntt.LANES)
+    assert BUTTERFLIES == ntt.BUTTERFLIES
 
 
 def test_a_switch_is_not_a_number():
