@@ -3,6 +3,7 @@
 MAIN_OPS = ("keygen", "sign", "verify")
 PREPARED_OPS = ("sign-prepared", "verify-prepared")
 KERNELS = ("ntt", "intt", "pwm", "matvec", "keccak")
+CATEGORIES = ("hashing", "ntt", "pointwise", "sampling", "packing", "other")
 PQM4_PROGRAMS = ("test", "speed", "hashing", "stack", "testvectors")
 
 #: The default limit for one call or program: about a hundred attempts of ML-DSA-87 in software.

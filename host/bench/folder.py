@@ -94,7 +94,7 @@ class Folder:
             texts[source.name] = f'{weak}#include "{source}"\n'
         generated = write_headers(texts)
         sources = [generated / p.name if p.name in texts else p for p in self.sources]
-        sources += [*sorted(COMMON.glob("*.c")), *([PQM4 / "dropin.c"] if sites else []), *program]
+        sources += [COMMON / "randombytes.c", *([PQM4 / "dropin.c"] if sites else []), *program]
         return target.build(
             None,
             sources=sources,

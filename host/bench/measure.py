@@ -95,10 +95,10 @@ def _analyse(firmware: Firmware, counts: Sequence[int], logs: Mapping[str, Path]
         fields["timeline"] = activity.timeline(traces[typical], typical)
         parts = activity.breakdown(traces)
     if "profile" in logs:
-        cycles = profile.read(logs["profile"].read_text().splitlines(), marked_only=True)
-        parts = profile.breakdown(firmware.elf, cycles)
+        by_address = profile.read(logs["profile"].read_text().splitlines(), marked_only=True)
+        parts = profile.breakdown(firmware.elf, by_address)
     if total := sum(parts.values()):
-        fields["breakdown"] = {c: round(parts.get(c, 0) / total, 4) for c in profile.CATEGORIES}
+        fields["breakdown"] = {kind: round(cycles / total, 4) for kind, cycles in parts.items()}
     return fields
 
 

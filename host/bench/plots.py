@@ -11,6 +11,7 @@ from matplotlib.transforms import Bbox
 
 from litepqc.bench import MAIN_OPS, published
 from litepqc.bench.results import Result
+from litepqc.bench.views import part_names
 
 _WIDTH = 9.0  # Inches.
 _COLOURS = [colormaps["tab10"](index) for index in range(10)]
@@ -73,7 +74,7 @@ def breakdown(results: Sequence[Result]) -> Figure | None:
     figure = _figure(1.3 + 0.27 * len(shown))
     axes = _style(figure.subplots())
     starts = [0.0] * len(shown)
-    for part, colour in zip({p: 0 for r in shown for p in r.breakdown}, cycle(_COLOURS)):
+    for part, colour in zip(part_names(r.breakdown for r in shown), cycle(_COLOURS)):
         widths = [r.breakdown.get(part, 0.0) for r in shown]
         bars = axes.barh(range(len(shown)), widths, left=starts, label=part, color=colour)
         labels = [f"{width:.0%}" if width >= 0.07 else "" for width in widths]

@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from litepqc.bench import CATEGORIES
 from litepqc.bench.table import Cell, Table
 from litepqc.soc import tools
-
-CATEGORIES = ("hashing", "ntt", "pointwise", "sampling", "packing", "other")
 
 # The first match counts, so an NTT-domain product is no transform, and Keccak is no sampler.
 _RULES = {

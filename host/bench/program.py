@@ -29,6 +29,9 @@ def load(target: Target, paths: Sequence[Path], flags: Sequence[str] = ()) -> Fi
         raise InputError(f"{others[0]} is no .c or .S file; an ELF runs alone, without --cflags")
     if others:
         return _from_elf(target, others[0])
+    # Only a program that asks for pqm4's predictable random source gets it.
+    if any(b"randombytes.h" in path.read_bytes() for path in paths):
+        paths = [*paths, COMMON / "randombytes.c"]
     options: dict[str, Any] = {"sources": paths, "includes": [COMMON], "flags": flags}
     return build_firmware(target.config, None, target.backend, units=target.units, **options)
 

@@ -1,6 +1,6 @@
 """Results as tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from litepqc.bench.results import Result
 from litepqc.bench.table import FORMATS, Cell, Table
@@ -39,11 +39,19 @@ def summary(results: Sequence[Result]) -> Table:
     return Table(header, rows, origin(results), ESTIMATE_NOTE * any(r.estimate for r in results))
 
 
+def part_names(splits: Iterable[Mapping[str, float]]) -> list[str]:
+    """Every key, in the order of the fullest split."""
+    return list({name: None for parts in sorted(splits, key=len, reverse=True) for name in parts})
+
+
 def shares(results: Sequence[Result], field: str, title: str = "") -> Table:
     """The `breakdown` or `busy` field of the results that have it."""
     having = [(r, getattr(r, field)) for r in results if getattr(r, field)]
-    names = list({name: None for _, parts in having for name in parts})
-    rows = [[*_key(r), *(f"{parts.get(n, 0):.0%}" for n in names)] for r, parts in having]
+    names = part_names(parts for _, parts in having)
+    rows = [
+        [*_key(r), *(f"{parts[n]:.0%}" if n in parts else None for n in names)]
+        for r, parts in having
+    ]
     return Table(["Backend", "Set", "Operation", *names], rows, title)
 
 

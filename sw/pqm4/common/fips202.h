@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "hal.h"
 #include "litepqc/hash.h"
 
 #define SHAKE128_RATE 168
@@ -16,11 +17,11 @@
 #define SHA3_512_RATE 72
 
 /* These calls cannot return an error, so one ends the program. */
-_Noreturn void fips202_fail(litepqc_status status);
-
 static inline void fips202_check(litepqc_status status) {
     if (status != LITEPQC_OK) {
-        fips202_fail(status);
+        hal_abort(status == LITEPQC_ERR_INTERRUPTED
+                      ? "the scheme interleaves two hashes, and the hash unit holds one"
+                      : "a hash call failed");
     }
 }
 

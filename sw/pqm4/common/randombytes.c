@@ -37,7 +37,8 @@ void randombytes_inject(const uint8_t *bytes, size_t len) {
     injected_left = len;
 }
 
-int randombytes(uint8_t *out, size_t len) {
+/* Weak, so that a program or folder may bring its own. */
+__attribute__((weak)) int randombytes(uint8_t *out, size_t len) {
     static uint32_t block[BLOCK_WORDS], counter, left;
     for (size_t i = 0; i < len; i++) {
         if (injected_left > 0) {
