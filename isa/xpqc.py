@@ -60,13 +60,19 @@ class Instruction:
     def stateful(self) -> bool:
         return self.group in STATEFUL_GROUPS
 
-    def encode(self, rd: int = 0, rs1: int = 0, rs2: int = 0) -> int:
-        return encode(self.function_id, rd, rs1, rs2)
+    @property
+    def sources(self) -> list[str]:
+        return ["rs1", "rs2"][: len(self.operands)]
 
+    @property
+    def registers(self) -> list[str]:
+        """Its operands in assembly."""
+        return ["rd"] * (self.result != "void") + self.sources
 
-def encode(function_id: int, rd: int = 0, rs1: int = 0, rs2: int = 0) -> int:
-    funct7, funct3 = divmod(function_id, 8)
-    return funct7 << 25 | rs2 << 20 | rs1 << 15 | funct3 << 12 | rd << 7 | OPCODE
+    @property
+    def match(self) -> int:
+        """Its encoding with all three registers x0."""
+        return self.funct7 << 25 | self.funct3 << 12 | OPCODE
 
 
 def signed(word: int) -> int:

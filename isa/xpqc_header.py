@@ -11,7 +11,7 @@ _INTRODUCTION = """\
  *
  * On RV32, xpqc_NAME() is the instruction. Elsewhere, with XPQC_PORTABLE defined, or when its
  * group is off (XPQC_HAS_GROUP is 0), it is portable C with the same result. The sponge's
- * intrinsics exist only when their group is on.
+ * intrinsics exist only when their group is on. Assembly files get macros such as xpqc.mul.
  */
 #ifndef LITEPQC_XPQC_H
 #define LITEPQC_XPQC_H
@@ -141,10 +141,6 @@ def _sponge_twin() -> str:
     return f"#ifdef XPQC_PORTABLE\n{text}#endif\n"
 
 
-def operand_names(row: xpqc.Instruction) -> list[str]:
-    return [operand.split()[-1] for operand in row.operands]
-
-
 def prototype(row: xpqc.Instruction) -> str:
     return f"{row.result} xpqc_{row.name}({', '.join(row.operands) or 'void'})"
 
@@ -155,7 +151,7 @@ def _insn(row: xpqc.Instruction, rd: str, sources: list[str]) -> str:
 
 
 def _assembly(row: xpqc.Instruction) -> str:
-    names = operand_names(row)
+    names = [operand.split()[-1] for operand in row.operands]
     inputs = ", ".join(f'[{name}] "rJ"({name})' for name in names)
     sources = [f"%z[{name}]" for name in names]
     keyword = "__asm__ volatile" if row.stateful else "__asm__"
@@ -204,10 +200,9 @@ def _pairs() -> str:
 
 
 def _assembler_macro(row: xpqc.Instruction) -> str:
-    sources = ["rs1", "rs2"][: len(row.operands)]
-    has_rd = row.result != "void"
-    body = _insn(row, "\\rd" if has_rd else "x0", [f"\\{name}" for name in sources])
-    return f".macro xpqc.{row.name} {', '.join(['rd'] * has_rd + sources)}\n    {body}\n.endm\n"
+    rd = "x0" if row.result == "void" else "\\rd"
+    body = _insn(row, rd, [f"\\{name}" for name in row.sources])
+    return f".macro xpqc.{row.name} {', '.join(row.registers)}\n    {body}\n.endm\n"
 
 
 def render(groups: Iterable[str] = xpqc.GROUPS) -> str:

@@ -63,7 +63,7 @@ class link_t {
             service(now, true);
         const int report = control < 0 ? STDERR_FILENO : control;
         dprintf(report, "end %" PRIu64 " %s %" PRIu32 "\n", now, reason, detail);
-        quit(0);
+        quit(std::string(reason) == "exit" && detail < 256 ? detail : 2);
     }
 
   private:

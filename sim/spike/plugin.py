@@ -24,11 +24,10 @@ def installation() -> Path:
 
 
 def _row(row: xpqc.Instruction) -> str:
-    sources = ["rs1", "rs2"][: len(row.operands)]
-    call = f"xpqc_{row.name}({', '.join(sources)})"
-    shown, value = (sources, f"({call}, 0)") if row.result == "void" else (["rd", *sources], call)
-    operands = f"XPQC_LIST({', '.join('&' + name for name in shown)})"
-    return f"XPQC_ROW({row.name}, {row.function_id}, {row.encode():#x}, {operands}, {value})\n"
+    call = f"xpqc_{row.name}({', '.join(row.sources)})"
+    value = f"({call}, 0)" if row.result == "void" else call
+    operands = f"XPQC_LIST({', '.join('&' + name for name in row.registers)})"
+    return f"XPQC_ROW({row.name}, {row.function_id}, {row.match:#x}, {operands}, {value})\n"
 
 
 def build_plugin() -> Path:

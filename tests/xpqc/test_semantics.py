@@ -1,0 +1,132 @@
+"""The table's semantics against independent code, and the C twins against the semantics."""
+
+import ctypes
+import dataclasses
+import hashlib
+import random
+
+import numpy as np
+import pytest
+from dilithium_py.utilities.utils import decompose
+from hypothesis import given
+from hypothesis import strategies as st
+
+from litepqc.isa import xpqc, xpqc_header
+from litepqc.isa.ring import Q
+from litepqc.soc import tools
+from tests.xpqc.operands import EDGES, call, expected, stream
+
+words = st.sampled_from(EDGES).map(xpqc.signed) | st.integers(-(2**31), 2**31 - 1)
+
+
+def result(name, rs1, rs2=0):
+    return xpqc.signed(expected(xpqc.GROUPS, [call(name, rs1, rs2)])[0])
+
+
+@given(words, words)
+def test_mul_divides_the_product_by_r_within_its_bound(a, b):
+    rd = result("mul", a, b)
+    assert (rd * 2**32 - a * b) % Q == 0
+    assert abs(rd) * 2**32 <= abs(a * b) + Q * 2**31
+
+
+@given(st.integers(-Q, Q - 1))
+def test_caddq_makes_a_coefficient_canonical(a):
+    assert result("caddq", a) == a % Q
+
+
+@pytest.mark.parametrize("gamma2", xpqc.GAMMA2)
+def test_rounding_agrees_with_dilithium_py_around_every_bucket_edge(gamma2):
+    for a in (edge + nudge for edge in range(1 - Q, Q, gamma2) for nudge in (-1, 0, 1)):
+        ours = result("highbits", a, gamma2), result("lowbits", a, gamma2)
+        assert ours == decompose(a, 2 * gamma2, Q), a
+
+
+@pytest.mark.parametrize(("shake", "rate"), [(hashlib.shake_128, 21), (hashlib.shake_256, 17)])
+@pytest.mark.parametrize("length", [0, 34, 135, 136, 167, 168, 400])
+def test_the_sponge_computes_shake_in_words_and_then_in_any_fields(shake, rate, length):
+    rng = random.Random(length)
+    message = rng.randbytes(length)
+    lanes = (length // (8 * rate) + 1) * rate
+    padded = int.from_bytes(message + b"\x1f", "little") | 1 << 64 * lanes - 1
+    absorb = [call("kabsorb", padded >> 64 * i, padded >> 64 * i + 32) for i in range(lanes)]
+    widths = [32] * 3 + [rng.randrange(32) for _ in range(300)]
+    squeeze = [call("ksqueeze") if n == 32 else call("kbits", n, -1) for n in widths]
+
+    fields = expected(xpqc.GROUPS, [call("kinit", rate), *absorb, *squeeze])[-len(widths) :]
+
+    output = int.from_bytes(shake(message).digest(4 * len(widths)), "little")
+    for width, field in zip(widths, fields, strict=True):
+        output, wanted = divmod(output, 2**width)
+        assert field == wanted
+
+
+@pytest.fixture(scope="module")
+def twins(tmp_path_factory):
+    """`run(function_id, rs1s, rs2, results, count)`. Undefined behaviour traps."""
+    folder = tmp_path_factory.mktemp("twins")
+    cases = ""
+    for row in xpqc.INSTRUCTIONS:
+        target = "" if row.result == "void" else "rd[i] ="
+        cases += (
+            f"case {row.function_id}: {target} xpqc_{row.name}({', '.join(row.sources)}); break;\n"
+        )
+    (folder / "xpqc.h").write_text(xpqc_header.render())
+    (folder / "twins.c").write_text(f"""#include "xpqc.h"
+        void run(int function, const uint32_t *first, uint32_t rs2, uint32_t *rd, int count) {{
+            for (int i = 0; i < count; i++) {{
+                uint32_t rs1 = first[i];
+                switch (function) {{ {cases} }}
+            }}
+        }}""")
+    flags = "-O1 -Wall -Wextra -Werror -fsanitize=undefined -fsanitize-undefined-trap-on-error"
+    command = f"gcc {flags} -shared -fPIC twins.c -o twins.so"
+    tools.run(command.split(), cwd=folder, what="compiling the twins")
+    library = ctypes.CDLL(str(folder / "twins.so"))
+
+    def run(function_id, rs1s, rs2):
+        rs1s = np.asarray(rs1s).astype(np.uint32)
+        results = np.zeros(len(rs1s), np.uint32)
+        library.run(function_id, rs1s.ctypes, ctypes.c_uint32(rs2), results.ctypes, len(rs1s))
+        return results
+
+    return run
+
+
+def test_the_twins_agree_with_the_semantics(twins):
+    commands = [call("kinit"), *stream(5, 10_000)]
+    results = [twins(function, [rs1], rs2)[0] for function, rs1, rs2 in commands]
+    assert results == expected(xpqc.GROUPS, commands)
+
+
+@pytest.mark.parametrize("gamma2", xpqc.GAMMA2)
+def test_the_reciprocals_decompose_every_coefficient(twins, gamma2):
+    r = np.arange(Q, dtype=np.int32)
+    high, low = (
+        twins(xpqc.BY_NAME[name].function_id, r, gamma2).view(np.int32)
+        for name in ("highbits", "lowbits")
+    )
+    wraps = r > Q - 1 - gamma2
+    assert np.all(high * 2 * gamma2 + low + wraps * Q == r)
+    assert np.all(np.where(wraps, high == 0, (-gamma2 < low) & (low <= gamma2)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"name": "new"},
+        {"funct7": 99},
+        {"name": "new", "funct7": 128},
+        {"name": "new", "group": "new"},
+    ],
+)
+def test_the_table_refuses_a_row_that_collides_or_cannot_be_encoded(change):
+    row = dataclasses.replace(xpqc.INSTRUCTIONS[0], **change)
+    with pytest.raises(ValueError, match=row.name):
+        xpqc.check_table([*xpqc.INSTRUCTIONS, row])
+
+
+def test_released_encodings_stay():
+    released = {"mul": 0x000B, "caddq": 0x100B, "highbits": 0x200B, "lowbits": 0x200200B}
+    released |= {"kinit": 0x300B, "kabsorb": 0x200300B, "ksqueeze": 0x400300B, "kbits": 0x400B}
+    assert {name: xpqc.BY_NAME[name].match for name in released} == released
