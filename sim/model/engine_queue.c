@@ -65,7 +65,7 @@ static uint32_t poll(struct engine_model *model) {
         run_next(model);
     return PUT(model->queued == 0 && !model->error, STATUS_IDLE) |
            PUT(model->verdicts_queued != 0, STATUS_DECIDING) |
-           PUT(model->state.rejected, STATUS_REJECTED) |
+           PUT(model->state.rejected && model->verdicts_queued == 0, STATUS_REJECTED) |
            PUT(model->state.malformed, STATUS_MALFORMED) | PUT(model->error, STATUS_ERROR) |
            PUT(ENGINE_QUEUE_DEPTH - model->queued, STATUS_FREE);
 }
