@@ -5,7 +5,7 @@ void steps_expand_secrets(steps *s, uint8_t *out) {
     const mldsa_params *p = s->p;
     const uint32_t l = p->l, count = l + p->k, format = eta_format(p);
     const uint32_t sampler = p->eta == 2 ? ENGINE_SAMPLER_ETA2 : ENGINE_SAMPLER_ETA4;
-    s->secret_slots = count;
+    s->reach[3] = (uint8_t)count; /* The other banks hold at most k. */
     steps_reserve(s, 3 * count);
     share_seed(SEED_RHO_PRIME);
     share_seed(SEED_RHO);
@@ -22,7 +22,7 @@ void steps_expand_secrets(steps *s, uint8_t *out) {
 void steps_import_secrets(steps *s, const uint8_t *in) {
     const mldsa_params *p = s->p;
     const uint32_t l = p->l, count = l + p->k, format = eta_format(p);
-    s->secret_slots = count;
+    s->reach[3] = (uint8_t)count; /* The other banks hold at most k. */
     steps_reserve(s, 3 * count);
     share_seed(SEED_RHO);
     for (uint32_t i = 0; i < count; i++) {
@@ -49,7 +49,7 @@ void steps_derive_public(steps *s, uint8_t *out) {
             add_s2(i - 1, l);
             engine_push(ENGINE_CMD_PACK(SLOT_W + i - 1, ENGINE_FORMAT_T0));
         }
-        multiply_row(SLOT_W + i, row, l);
+        multiply_row(SLOT_W + i, row, SLOT_Y, l);
         engine_push(ENGINE_CMD_INTT(SLOT_W + i, SLOT_W + i));
     }
     add_s2(k - 1, l);

@@ -8,34 +8,30 @@
 
 #include "steps.h"
 
-/* Bank 0: the challenge, a ring of temporaries, and A at the far end. */
+/* Bank 0: the challenge, temporaries, and A at the far end. */
 #define SLOT_C ENGINE_BANK0_BASE
 #define SLOT_TEMP (ENGINE_BANK0_BASE + 1)
-#define TEMPS 4
+#define TEMPS 7
 
-/* Bank 1: y of two attempts; z, or s1 in the NTT domain, in place of the first. */
+/* Bank 1: y of up to three attempts; or z; or s1 in the NTT domain. */
 #define SLOT_Y ENGINE_BANK1_BASE
 
-/* Bank 2: w of two attempts; t in place of the first. */
+/* Bank 2: w of two attempts; or t. */
 #define SLOT_W ENGINE_BANK2_BASE
 
-/* Bank 3: s1, s2 and t0 in that order; or t1, then the hints. */
+/* Bank 3: s1, s2 and t0 in that order, and a third y if bank 1 is full; or t1, then the hints. */
 #define SLOT_KEY ENGINE_BANK3_BASE
 #define SLOT_HINT (SLOT_KEY + MLDSA_MAX_K)
 
 _Static_assert(1 + TEMPS + MLDSA_MAX_K * MLDSA_MAX_L <= ENGINE_BANK0_SLOTS, "A must fit");
 _Static_assert(2 * MLDSA_MAX_L <= ENGINE_BANK1_SLOTS, "y must fit twice");
 _Static_assert(2 * MLDSA_MAX_K <= ENGINE_BANK2_SLOTS, "w must fit twice");
-_Static_assert(MLDSA_MAX_L + 2 * MLDSA_MAX_K <= ENGINE_BANK3_SLOTS, "the private key must fit");
+_Static_assert(2 * MLDSA_MAX_L + 2 * MLDSA_MAX_K <= ENGINE_BANK3_SLOTS, "the key and a y must fit");
 _Static_assert(SEED_COUNT <= ENGINE_SEEDS, "the seeds must fit");
 
 /* A[i][j] is at slot_a + i * l + j. */
 static inline uint32_t slot_a(const mldsa_params *p) {
     return ENGINE_BANK0_BASE + ENGINE_BANK0_SLOTS - (uint32_t)p->k * p->l;
-}
-
-static inline uint32_t slot_temp(uint32_t turn) {
-    return SLOT_TEMP + turn % TEMPS;
 }
 
 static inline uint32_t eta_format(const mldsa_params *p) {
@@ -52,6 +48,11 @@ static inline uint32_t rounding(const mldsa_params *p) {
 
 /* Waits for room for a step's commands. After a failure they are queued anyway, to no effect. */
 void steps_reserve(steps *s, uint32_t commands);
+
+/* Signing's side of steps_hash_w1. */
+void steps_hash_commitment(steps *s, uint32_t format);
+/* Does what steps_expand_private put off, for a key that is only being prepared. */
+void steps_expand_deferred(steps *s);
 
 /* The hash core for the next polynomial. Core 0 also does all the plain hashing. */
 ENGINE_INLINE uint32_t next_core(steps *s) {
@@ -89,11 +90,11 @@ ENGINE_INLINE void sample_row(steps *s, uint32_t row_slot, uint32_t i, uint32_t 
     }
 }
 
-/* Queues `sum` = a row of A times the vector at SLOT_Y: l commands. */
-ENGINE_INLINE void multiply_row(uint32_t sum, uint32_t row_slot, uint32_t l) {
-    engine_push(ENGINE_CMD_MUL(sum, row_slot, SLOT_Y));
+/* Queues `sum` = a row of A times a vector: l commands. */
+ENGINE_INLINE void multiply_row(uint32_t sum, uint32_t row_slot, uint32_t vector, uint32_t l) {
+    engine_push(ENGINE_CMD_MUL(sum, row_slot, vector));
     for (uint32_t j = 1; j < l; j++) {
-        engine_push(ENGINE_CMD_MUL_ADD(sum, sum, row_slot + j, SLOT_Y + j));
+        engine_push(ENGINE_CMD_MUL_ADD(sum, sum, row_slot + j, vector + j));
     }
 }
 

@@ -15,6 +15,10 @@
 #ifndef ENGINE_CORES
 #define ENGINE_CORES 1
 #endif
+/* The engine's lanes, which only tune the order of commands. */
+#ifndef ENGINE_LANES
+#define ENGINE_LANES 4
+#endif
 
 uint32_t engine_port_read(uint32_t offset);
 void engine_port_write(uint32_t offset, uint32_t value);
@@ -29,6 +33,7 @@ void engine_port_acquire(void);
 #include "soc.h"
 
 #define ENGINE_CORES LITEPQC_CONFIG_KECCAK_CORES
+#define ENGINE_LANES LITEPQC_CONFIG_LANES
 
 static inline uint32_t engine_port_read(uint32_t offset) {
     return *(volatile uint32_t *)(LITEPQC_ENGINE_BASE + offset);

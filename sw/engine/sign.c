@@ -1,158 +1,247 @@
 /* Signing on the engine.
  *
- * An attempt is one chain: A y, its inverse transform, the challenge, then a product and a check
- * for each polynomial. While the challenge is hashed the arithmetic units would idle, so they
- * start on the next attempt there, in a second set of slots.
+ * One attempt is a chain: y, A y, its hash, the challenge, then a product and a check for each
+ * polynomial. Each link would leave the other units idle, so three attempts are in flight: while
+ * attempt n is hashed and checked, w of n + 1 is computed and y of n + 2 is sampled.
  */
 #include "plan.h"
 
-/* Columns of the next attempt's A y that fit in that gap. */
-#ifndef COLUMNS_AHEAD
-#define COLUMNS_AHEAD 3
+#define PASS_CYCLES (MLDSA_N / ENGINE_LANES)
+/* From the first row of w to c in the NTT domain; measured, and only a matter of speed. */
+#ifndef GAP
+#define GAP 700
 #endif
-/* Products queued ahead of the check that may reject them, to keep the NTT fed. */
+#define CHALLENGE_CYCLES(k) (GAP + 150 * (k))
+
+/* Products queued ahead of the check that may reject them, to cover the NTT's latency. */
 #ifndef PRODUCTS_AHEAD
-#define PRODUCTS_AHEAD 2
+#define PRODUCTS_AHEAD 3
 #endif
-_Static_assert(PRODUCTS_AHEAD < TEMPS, "each product in flight needs a temporary");
+#define PRODUCT_TEMPS 4
+#define SLOT_HIGH (SLOT_TEMP + PRODUCT_TEMPS)
+_Static_assert(PRODUCTS_AHEAD < PRODUCT_TEMPS && PRODUCT_TEMPS < TEMPS, "too few temporaries");
 
-static uint32_t slot_y(const steps *s, uint32_t side) {
-    return SLOT_Y + side * s->p->l;
+static uint32_t key_polys(const mldsa_params *p) {
+    return p->l + 2u * p->k;
 }
 
-static uint32_t slot_w(const steps *s, uint32_t side) {
-    return SLOT_W + side * s->p->k;
-}
-
-void steps_expand_private(steps *s, const uint8_t *in) {
+/* Queues polynomials [from, to) of s1 || s2 || t0, into the NTT domain. */
+static void unpack_key(steps *s, uint32_t from, uint32_t to) {
     const mldsa_params *p = s->p;
-    const uint32_t k = p->k, l = p->l, count = l + 2 * k, format = eta_format(p);
-    s->secret_slots = count;
-    steps_reserve(s, 3 * count + k * l);
-    share_seed(SEED_RHO);
-    /* Spread over the rows of A, so that the transforms run while it is sampled. */
-    for (uint32_t i = 0, row = slot_a(p), next = 0; i < k; i++, row += l) {
-        for (uint32_t turn = 0; turn < 3 && next < count; turn++, next++) {
-            const bool is_t0 = next >= l + k;
-            in = unpack(s, SLOT_KEY + next, is_t0 ? ENGINE_FORMAT_T0 : format, in,
-                        is_t0 ? MLDSA_T0_BITS : p->eta_bits);
-            engine_push(ENGINE_CMD_NTT(SLOT_KEY + next, SLOT_KEY + next));
+    const uint32_t first_t0 = (uint32_t)p->l + p->k;
+    const uint8_t *in = s->packed_key + from * MLDSA_POLY_BYTES(p->eta_bits); /* from <= l + k */
+    for (uint32_t n = from; n < to; n++) {
+        if (n < first_t0) {
+            in = unpack(s, SLOT_KEY + n, eta_format(p), in, p->eta_bits);
+        } else {
+            in = unpack(s, SLOT_KEY + n, ENGINE_FORMAT_T0, in, MLDSA_T0_BITS);
         }
+        engine_push(ENGINE_CMD_NTT(SLOT_KEY + n, SLOT_KEY + n));
+    }
+}
+
+/* Only takes note: the first attempt spreads this work over its own idle stretches. */
+void steps_expand_private(steps *s, const uint8_t *in) {
+    s->packed_key = in;
+    s->reach[3] = (uint8_t)key_polys(s->p);
+    share_seed(SEED_RHO);
+}
+
+void steps_expand_deferred(steps *s) {
+    const uint32_t k = s->p->k, l = s->p->l;
+    steps_reserve(s, 3 * key_polys(s->p) + k * l);
+    unpack_key(s, 0, key_polys(s->p));
+    for (uint32_t i = 0, row = slot_a(s->p); i < k; i++, row += l) {
         sample_row(s, row, i, l);
     }
 }
 
-static void sample_mask(steps *s, uint32_t side, uint32_t kappa) {
-    const uint32_t l = s->p->l, y = slot_y(s, side);
+static void sample_mask(steps *s, uint32_t y) {
+    const uint32_t l = s->p->l, kappa = s->next_kappa;
     const uint32_t sampler = s->p->z_bits == 18 ? ENGINE_SAMPLER_MASK17 : ENGINE_SAMPLER_MASK19;
     for (uint32_t j = 0; j < l; j++) {
         engine_push_to(next_core(s), ENGINE_CMD_SAMPLE(y + j, SEED_RHO_PRIME, sampler, kappa + j));
     }
+    s->next_kappa = kappa + l;
 }
 
-/* Queues NTT(y[j]) for columns [from, to), and adds their terms to w. */
-static void multiply_columns(const steps *s, uint32_t side, uint32_t from, uint32_t to) {
-    const uint32_t k = s->p->k, l = s->p->l, y = slot_y(s, side), w = slot_w(s, side);
-    for (uint32_t j = from; j < to; j++) {
-        engine_push(ENGINE_CMD_NTT(y + j, y + j));
+static void transform_mask(const steps *s, uint32_t y) {
+    for (uint32_t j = y, end = y + s->p->l; j < end; j++) {
+        engine_push(ENGINE_CMD_NTT(j, j));
     }
-    for (uint32_t j = from; j < to; j++) {
-        for (uint32_t i = 0, a = slot_a(s->p) + j; i < k; i++, a += l) {
-            if (j == 0) {
-                engine_push(ENGINE_CMD_MUL(w + i, a, y));
-            } else {
-                engine_push(ENGINE_CMD_MUL_ADD(w + i, w + i, a, y + j));
-            }
+}
+
+/* Queues row i of w = A y, for this attempt or the next. */
+static void commit_row(const steps *s, uint32_t attempt, uint32_t i) {
+    const uint32_t l = s->p->l, w = s->w[attempt] + i;
+    multiply_row(w, slot_a(s->p) + i * l, s->y[attempt], l);
+    engine_push(ENGINE_CMD_INTT(w, w));
+}
+
+static void plan_attempts(steps *s) {
+    const uint32_t k = s->p->k, l = s->p->l;
+    const bool fits = 3 * l <= ENGINE_BANK1_SLOTS;
+    s->y[0] = SLOT_Y;
+    s->y[1] = SLOT_Y + l;
+    s->y[2] = fits ? SLOT_Y + 2 * l : SLOT_KEY + key_polys(s->p);
+    s->w[0] = SLOT_W;
+    s->w[1] = SLOT_W + k;
+    s->reach[0] = 1 + TEMPS;
+    s->reach[1] = (uint8_t)(fits ? 3 * l : 2 * l);
+    s->reach[2] = (uint8_t)(2 * k);
+    s->reach[3] = (uint8_t)(key_polys(s->p) + (fits ? 0 : l));
+    s->next_kappa = 0;
+}
+
+static void first_commit(steps *s) {
+    const uint32_t k = s->p->k, l = s->p->l;
+    steps_reserve(s, 4 * l + k * (3 * l + 5));
+    plan_attempts(s);
+    engine_push(ENGINE_CMD_SET_ROUNDING(rounding(s->p), s->p->omega));
+    share_seed(SEED_RHO_PRIME);
+    for (uint32_t attempt = 0; attempt < 2; attempt++) {
+        sample_mask(s, s->y[attempt]);
+        transform_mask(s, s->y[attempt]);
+    }
+    /* Sampling a row of A takes long enough to multiply it by both masks. */
+    const bool expanding = s->packed_key != NULL;
+    for (uint32_t i = 0; i < k; i++) {
+        if (expanding) {
+            sample_row(s, slot_a(s->p) + i * l, i, l);
         }
+        commit_row(s, 0, i);
+        if (expanding && i > 0) {
+            commit_row(s, 1, i - 1);
+        }
+    }
+    s->rows_multiplied = s->rows_transformed = expanding ? k - 1 : 0;
+    if (expanding) {
+        unpack_key(s, l, l + k);
     }
 }
 
 void steps_commit(steps *s, uint32_t kappa) {
-    const uint32_t k = s->p->k, l = s->p->l;
-    steps_reserve(s, 3 * l + k * l + k);
     if (kappa == 0) {
-        s->side = 0;
-        s->columns_ahead = 0;
-        engine_push(ENGINE_CMD_SET_ROUNDING(rounding(s->p), s->p->omega));
-        share_seed(SEED_RHO_PRIME);
-        sample_mask(s, 0, 0);
-    } else {
-        s->side ^= 1;
+        first_commit(s);
+        return;
     }
-    multiply_columns(s, s->side, s->columns_ahead, l);
-    for (uint32_t i = 0, w = slot_w(s, s->side); i < k; i++) {
-        engine_push(ENGINE_CMD_INTT(w + i, w + i));
-    }
-    /* Now, as sampling would destroy the challenge's sponge later; on other cores if any. */
-    s->backlog = l;
-    sample_mask(s, s->side ^ 1, kappa + l);
+    const uint32_t y = s->y[0], w = s->w[0];
+    s->y[0] = s->y[1];
+    s->y[1] = s->y[2];
+    s->y[2] = y;
+    s->w[0] = s->w[1];
+    s->w[1] = w;
+    s->rows_multiplied = s->rows_transformed = 0;
 }
 
-/* The three kinds of product with c, in the order in which they are checked. The low bits of
- * w - c s2 come first, as they fail most often. Product n of k + l + k is one of: */
-typedef struct {
-    uint32_t first_z; /* c s2[n], before this; */
-    uint32_t first_h; /* y[j] + c s1[j], before this; and c t0[i] from it on. */
-    uint32_t y, w;
-} products;
+void steps_hash_commitment(steps *s, uint32_t format) {
+    const uint32_t k = s->p->k;
+    steps_reserve(s, 2 * k);
+    for (uint32_t i = 0; i < k; i++) {
+        const uint32_t w1 = SLOT_TEMP + (i < TEMPS ? i : i - TEMPS);
+        engine_push(ENGINE_CMD_HIGH_BITS(w1, s->w[0] + i));
+        engine_push(ENGINE_CMD_ABSORB_POLY(w1, format));
+    }
+}
 
-ENGINE_INLINE void queue_product(const mldsa_params *p, products at, uint32_t n) {
-    uint32_t result = slot_temp(n);
-    if (n < at.first_z) {
-        engine_push_unless_rejected(ENGINE_CMD_MUL(result, SLOT_C, SLOT_KEY + p->l + n));
-    } else if (n < at.first_h) {
-        const uint32_t j = n - at.first_z;
-        result = at.y + j;
-        engine_push_unless_rejected(ENGINE_CMD_MUL_ADD(result, result, SLOT_C, SLOT_KEY + j));
+/* The k + l + k products with c are numbered in the order in which they are checked: c s2, which
+ * fails most often, then z = y + c s1, then c t0. */
+ENGINE_INLINE void queue_product(const steps *s, uint32_t k, uint32_t l, uint32_t n) {
+    uint32_t result = SLOT_TEMP + n % PRODUCT_TEMPS;
+    if (n < k) {
+        engine_push_unless_rejected(ENGINE_CMD_MUL(result, SLOT_C, SLOT_KEY + l + n));
+    } else if (n < k + l) {
+        result = s->y[0] + n - k;
+        engine_push_unless_rejected(ENGINE_CMD_MUL_ADD(result, result, SLOT_C, SLOT_KEY + n - k));
     } else {
         engine_push_unless_rejected(ENGINE_CMD_MUL(result, SLOT_C, SLOT_KEY + n));
     }
     engine_push_unless_rejected(ENGINE_CMD_INTT(result, result));
 }
 
-ENGINE_INLINE void queue_check(const mldsa_params *p, products at, uint32_t n) {
-    if (n < at.first_z) {
-        engine_push_unless_rejected(ENGINE_CMD_SUB_CHECK_LOW(at.w + n, at.w + n, slot_temp(n)));
-    } else if (n < at.first_h) {
-        if (n == at.first_z) {
+ENGINE_INLINE void queue_check(const steps *s, uint32_t k, uint32_t l, uint32_t n) {
+    const mldsa_params *p = s->p;
+    const uint32_t product = SLOT_TEMP + n % PRODUCT_TEMPS;
+    if (n < k) {
+        engine_push_unless_rejected(ENGINE_CMD_SUB_CHECK_LOW(s->w[0] + n, s->w[0] + n, product));
+    } else if (n < k + l) {
+        if (n == k) {
             engine_push_unless_rejected(ENGINE_CMD_SET_BOUND(p->gamma1 - p->beta));
         }
-        engine_push_unless_rejected(ENGINE_CMD_CHECK_NORM(at.y + n - at.first_z));
+        engine_push_unless_rejected(ENGINE_CMD_CHECK_NORM(s->y[0] + n - k));
     } else {
-        const uint32_t u = at.w + n - at.first_h;
-        if (n == at.first_h) {
-            engine_push_unless_rejected(ENGINE_CMD_SET_BOUND(p->gamma2));
-        }
-        /* The norm of c t0 is at most tau 2^(d-1), which only ML-DSA-44's gamma2 is below. */
+        /* The norm of c t0 is at most tau 2^(d-1), which reaches gamma2 only in ML-DSA-44. */
         if ((uint32_t)p->tau << (MLDSA_D - 1) >= p->gamma2) {
-            engine_push_unless_rejected(ENGINE_CMD_CHECK_NORM(slot_temp(n)));
+            if (n == k + l) {
+                engine_push_unless_rejected(ENGINE_CMD_SET_BOUND(p->gamma2));
+            }
+            engine_push_unless_rejected(ENGINE_CMD_CHECK_NORM(product));
         }
-        /* The hint replaces u = w - c s2. The spare y slot holds HighBits(u) meanwhile. */
-        engine_push_unless_rejected(ENGINE_CMD_HIGH_BITS(SLOT_Y + 2 * p->l, u));
-        engine_push_unless_rejected(ENGINE_CMD_MAKE_HINT(u, u, slot_temp(n), SLOT_Y + 2 * p->l));
+        /* The hint replaces u = w - c s2. */
+        const uint32_t u = s->w[0] + n - k - l;
+        engine_push_unless_rejected(ENGINE_CMD_HIGH_BITS(SLOT_HIGH, u));
+        engine_push_unless_rejected(ENGINE_CMD_MAKE_HINT(u, u, product, SLOT_HIGH));
+    }
+}
+
+/* Queues the product for one more row of the next attempt's w, if any is left. */
+static void multiply_ahead(steps *s) {
+    const uint32_t l = s->p->l, i = s->rows_multiplied;
+    if (i < s->p->k) {
+        multiply_row(s->w[1] + i, slot_a(s->p) + i * l, s->y[1], l);
+        s->rows_multiplied = i + 1;
+    }
+}
+
+static void transform_ahead(steps *s) {
+    for (uint32_t i = s->rows_transformed; i < s->rows_multiplied; i++) {
+        engine_push(ENGINE_CMD_INTT(s->w[1] + i, s->w[1] + i));
+    }
+    s->rows_transformed = s->rows_multiplied;
+}
+
+/* The next attempt's rows go where the point-wise unit would wait: for c, for the first inverse
+ * transform, and for the CPU's answer to the verdict. */
+static void queue_response(steps *s) {
+    const mldsa_params *p = s->p;
+    const uint32_t k = p->k, l = p->l, count = key_polys(p);
+    steps_reserve(s, k * (l + 1) + 2 * l + 8 * count);
+
+    engine_push(ENGINE_CMD_SAMPLE_BALL(SLOT_C, SEED_CHALLENGE, p->challenge_bytes, p->tau));
+    engine_push(ENGINE_CMD_SET_BOUND(p->gamma2 - p->beta));
+    for (uint32_t passes = k + l; passes * PASS_CYCLES < CHALLENGE_CYCLES(k); passes += l) {
+        transform_ahead(s);
+        multiply_ahead(s);
+    }
+    engine_push(ENGINE_CMD_NTT(SLOT_C, SLOT_C));
+    transform_ahead(s);
+    for (uint32_t n = 0; n < PRODUCTS_AHEAD; n++) {
+        queue_product(s, k, l, n);
+    }
+    multiply_ahead(s);
+    if (s->packed_key != NULL) {
+        unpack_key(s, 0, l);
+        unpack_key(s, l + k, count);
+        s->packed_key = NULL;
+    }
+    sample_mask(s, s->y[2]);
+    for (uint32_t n = 0; n < count; n++) {
+        if (n + PRODUCTS_AHEAD < count) {
+            queue_product(s, k, l, n + PRODUCTS_AHEAD);
+        }
+        queue_check(s, k, l, n);
+    }
+    engine_push(ENGINE_CMD_VERDICT());
+    transform_ahead(s);
+    transform_mask(s, s->y[2]);
+    while (s->rows_multiplied < k) {
+        multiply_ahead(s);
+        transform_ahead(s);
     }
 }
 
 int steps_respond(steps *s) {
-    const mldsa_params *p = s->p;
-    const uint32_t k = p->k, l = p->l, count = 2 * k + l;
-    const products at = {k, k + l, slot_y(s, s->side), slot_w(s, s->side)};
-    steps_reserve(s, COLUMNS_AHEAD * (k + 1) + 5 * count);
-
-    engine_push(ENGINE_CMD_SAMPLE_BALL(SLOT_C, SEED_CHALLENGE, p->challenge_bytes, p->tau));
-    s->columns_ahead = COLUMNS_AHEAD;
-    multiply_columns(s, s->side ^ 1, 0, COLUMNS_AHEAD);
-    engine_push(ENGINE_CMD_NTT(SLOT_C, SLOT_C));
-    engine_push(ENGINE_CMD_SET_BOUND(p->gamma2 - p->beta));
-    for (uint32_t n = 0; n < count + PRODUCTS_AHEAD; n++) {
-        if (n < count) {
-            queue_product(p, at, n);
-        }
-        if (n >= PRODUCTS_AHEAD) {
-            queue_check(p, at, n - PRODUCTS_AHEAD);
-        }
-    }
-    engine_push(ENGINE_CMD_VERDICT());
+    queue_response(s);
 
     /* Declassified: whether the attempt is rejected, and by its timing on which polynomial. */
     uint32_t flags = 0;
@@ -170,13 +259,13 @@ int steps_respond(steps *s) {
 
 void steps_emit_response(steps *s, uint8_t *out) {
     const mldsa_params *p = s->p;
-    const uint32_t z = slot_y(s, s->side), hints = slot_w(s, s->side), format = z_format(p);
+    const uint32_t format = z_format(p);
     engine_target(out, (size_t)(p->sig_bytes - p->challenge_bytes));
     for (uint32_t j = 0; j < p->l; j++) {
-        engine_push(ENGINE_CMD_PACK(z + j, format));
+        engine_push(ENGINE_CMD_PACK(s->y[0] + j, format));
     }
     for (uint32_t i = 0; i < p->k; i++) {
-        engine_push(ENGINE_CMD_PACK_HINT(hints + i, p->omega));
+        engine_push(ENGINE_CMD_PACK_HINT(s->w[0] + i, p->omega));
     }
     engine_push(ENGINE_CMD_HINT_END(p->omega));
 }

@@ -3,7 +3,7 @@
 #include "plan.h"
 
 #define ALL_BANKS ((1u << ENGINE_BANKS) - 1)
-#define Y_AND_W_BANKS (1u << 1 | 1u << 2)
+#define KEY_BANK 3
 
 void steps_reserve(steps *s, uint32_t commands) {
     if (s->status != LITEPQC_ERR_HARDWARE && engine_reserve(commands + STEPS_SLACK) != LITEPQC_OK) {
@@ -16,42 +16,62 @@ void steps_begin(steps *s, const mldsa_params *p) {
     s->p = p;
     s->status = LITEPQC_OK;
     s->verifying = false;
-    s->secret_slots = 0;
+    s->packed_key = NULL;
     s->turn = s->backlog = 0;
-}
-
-void steps_hash_w1(steps *s) {
-    const uint32_t k = s->p->k;
-    const uint32_t format = s->p->w1_bits == 6 ? ENGINE_FORMAT_W1_6 : ENGINE_FORMAT_W1_4;
-    steps_reserve(s, 2 * k);
-    for (uint32_t i = 0; i < k; i++) {
-        uint32_t w1 = SLOT_HINT + i;
-        if (!s->verifying) {
-            w1 = slot_temp(i);
-            engine_push(ENGINE_CMD_HIGH_BITS(w1, SLOT_W + s->side * k + i));
-        }
-        engine_push(ENGINE_CMD_ABSORB_POLY(w1, format));
+    for (uint32_t bank = 0; bank < ENGINE_BANKS; bank++) {
+        s->reach[bank] = 0;
     }
 }
 
-static void queue_wipe(const steps *s, steps_wipe wipe) {
-    if (wipe == WIPE_ALL) {
-        /* An operation that placed no secrets itself cannot know where an earlier one did. */
-        const uint32_t slots = s->secret_slots ? s->secret_slots : ENGINE_BANK0_SLOTS;
-        engine_push(ENGINE_CMD_ZEROIZE(ALL_BANKS, slots, 0));
-    } else if (wipe == WIPE_SIGNATURE) {
-        for (uint32_t slot = SLOT_C; slot < SLOT_TEMP + TEMPS; slot++) {
+void steps_hash_w1(steps *s) {
+    const uint32_t format = s->p->w1_bits == 6 ? ENGINE_FORMAT_W1_6 : ENGINE_FORMAT_W1_4;
+    if (!s->verifying) {
+        steps_hash_commitment(s, format);
+        return;
+    }
+    for (uint32_t i = 0; i < s->p->k; i++) {
+        engine_push(ENGINE_CMD_ABSORB_POLY(SLOT_HINT + i, format));
+    }
+}
+
+/* ZEROIZE runs alone, for as long as the deepest bank takes, so it gets only the first k slots of
+ * each. The point-wise unit zeroes the rest while the outputs are still being packed. */
+static void zero_far_slots(steps *s, steps_wipe wipe) {
+    static const uint8_t order[] = {KEY_BANK, 0, 1, 2}; /* What is packed last comes last. */
+    static const uint8_t bases[] = {ENGINE_BANK0_BASE, ENGINE_BANK1_BASE, ENGINE_BANK2_BASE,
+                                    ENGINE_BANK3_BASE};
+    const uint32_t k = s->p->k;
+    steps_reserve(s, ENGINE_SLOTS - ENGINE_BANK0_SLOTS);
+    for (uint32_t i = 0; i < ENGINE_BANKS; i++) {
+        const uint32_t bank = order[i], end = bases[bank] + s->reach[bank];
+        const bool keeps_key = bank == KEY_BANK && wipe == WIPE_SIGNATURE;
+        for (uint32_t slot = bases[bank] + (keeps_key ? s->p->l + 2 * k : k); slot < end; slot++) {
             engine_push(ENGINE_CMD_ZERO(slot));
         }
-        engine_push(ENGINE_CMD_ZEROIZE(Y_AND_W_BANKS, 2 * s->p->k + 1, 1u << SEED_KEY));
+    }
+}
+
+static void zeroize(const steps *s, steps_wipe wipe) {
+    if (wipe == WIPE_SIGNATURE) {
+        engine_push(ENGINE_CMD_ZEROIZE(ALL_BANKS & ~(1u << KEY_BANK), s->p->k, 1u << SEED_KEY));
+    } else if (wipe == WIPE_ALL) {
+        /* An operation that placed no key itself cannot know how far an earlier one's reaches. */
+        engine_push(
+            ENGINE_CMD_ZEROIZE(ALL_BANKS, s->reach[KEY_BANK] ? s->p->k : ENGINE_BANK0_SLOTS, 0));
     }
 }
 
 litepqc_status steps_finish(steps *s, steps_wipe wipe) {
-    uint32_t flags = 0;
+    if (s->packed_key != NULL) {
+        steps_expand_deferred(s);
+    }
+    if (s->reach[KEY_BANK] != 0) {
+        zero_far_slots(s, wipe);
+    }
+    uint32_t flags = 0; /* Read first, as ZEROIZE clears them. */
     bool sound = s->status != LITEPQC_ERR_HARDWARE && engine_wait(&flags) == LITEPQC_OK;
     if (sound) {
-        queue_wipe(s, wipe);
+        zeroize(s, wipe);
         engine_port_acquire();
         sound = engine_wait(NULL) == LITEPQC_OK;
     }

@@ -14,12 +14,17 @@ typedef struct {
     const mldsa_params *p;
     litepqc_status status;
     bool verifying;
-    uint8_t *last_t0;       /* Key generation: where the last polynomial of t0 is yet to go. */
-    uint32_t side;          /* Signing: which set of y and w slots this attempt uses, */
-    uint32_t columns_ahead; /* and how much of the next attempt's A y is already queued. */
-    uint32_t secret_slots;  /* How far into any bank secrets may reach. */
-    uint32_t turn;          /* The hash core that had the last job, */
-    uint32_t backlog;       /* and how many turns core 0 sits out for the hashing it did. */
+    uint8_t reach[ENGINE_BANKS]; /* How many slots of each bank may hold secrets. */
+    uint32_t turn;               /* The hash core that had the last job, */
+    uint32_t backlog;            /* and how many turns core 0 sits out for its hashing. */
+
+    uint8_t *last_t0; /* Key generation: where the last polynomial of t0 is yet to go. */
+
+    /* Signing. Index 0 is this attempt, 1 the next. */
+    const uint8_t *packed_key;                  /* Until it is all queued for unpacking. */
+    uint32_t y[3], w[2];                        /* First slots. */
+    uint32_t rows_multiplied, rows_transformed; /* Of the next w, as queued. */
+    uint32_t next_kappa;
 } steps;
 
 static inline void steps_note(steps *s, litepqc_status status) {

@@ -62,7 +62,7 @@ void steps_recover(steps *s, const uint8_t *t1, const uint8_t *response) {
         if (t1 != NULL) {
             t1 = expand_row(s, row, i, t1);
         }
-        multiply_row(SLOT_W + i, row, l);
+        multiply_row(SLOT_W + i, row, SLOT_Y, l);
         engine_push(ENGINE_CMD_MUL_SUB(SLOT_W + i, SLOT_W + i, SLOT_C, SLOT_KEY + i));
         engine_push(ENGINE_CMD_INTT(SLOT_W + i, SLOT_W + i));
     }

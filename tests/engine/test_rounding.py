@@ -26,6 +26,7 @@ class Recorder(LiteXModule):
         log = Memory(64, 2 * BLOCK, name="recorded")
         port = log.get_port(write_capable=True, async_read=True)
         self.specials += log, port
+        self.probe = port.dat_r  # Verilator drops a memory that nothing reads.
         self.comb += [port.we.eq(self.valid), port.dat_w.eq(self.word)]
         self.sync += [
             self.count.eq(self.count + step),
