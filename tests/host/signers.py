@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import select
 import subprocess
 import threading
@@ -11,8 +12,10 @@ from litepqc import Device, simulated
 from litepqc.ports import SimulatorPort
 from litepqc.protocol.link import Link
 from litepqc.sim import native, verilator
+from litepqc.soc import tools
 from litepqc.soc.config import resolve
 from litepqc.soc.firmware import HAL, PROGRAMS
+from litepqc.soc.memory_map import ROM_BASE
 from litepqc.terminal import Terminal
 
 SIGNER = PROGRAMS / "signer"
@@ -78,10 +81,24 @@ def on_host(backend="software", *, environment=None, **options):
     return connect(Process(native_signer(backend, **options), **environment or {}), timeout=60)
 
 
-def rtl(backend="engine", **options):
-    """A simulation of the signer, on the faster model where the backend allows it."""
+@functools.cache
+def firmware(backend):
+    """The signer, for the faster model where the backend allows it."""
     config = STANDARD if backend in ("engine", "offload") else NO_ENGINE
-    return verilator.Simulation(simulated.build_signer(config, backend), **options)
+    return simulated.build_signer(config, backend)
+
+
+def rtl(backend="engine", **options):
+    return verilator.Simulation(firmware(backend), **options)
+
+
+def addresses(backend, function):
+    """The offsets in ROM of a function's instructions."""
+    symbols = tools.run([f"{tools.RISCV_PREFIX}nm", "-P", firmware(backend).elf], what="nm")
+    start, size = (
+        int(n, 16) for n in re.search(rf"^{function} . (\w+) (\w+)", symbols, re.M).groups()
+    )
+    return range(start - ROM_BASE, start - ROM_BASE + size, 4)
 
 
 @contextlib.contextmanager

@@ -1,0 +1,61 @@
+"""Verification before release stops signatures that a flipped bit in the engine has spoilt."""
+
+import random
+
+import pytest
+
+from litepqc import PrivateKey
+from litepqc.errors import DeviceError
+from tests.host import oracle, signers
+
+ALG, MESSAGE = "ML-DSA-44", b"release 7"  # Signed at the fourth attempt.
+KEY = PrivateKey(ALG, seed=oracle.SEED)
+
+
+class Rig:
+    """Flips bits of the polynomial memory that are in use halfway through signing."""
+
+    def __init__(self, simulation, device):
+        self.simulation, self.device = simulation, device
+        expansion = device.keygen(ALG, oracle.SEED).cycles
+        self.moment = expansion + device.sign(KEY, MESSAGE, deterministic=True).cycles * 2 // 3
+        simulation.snapshot(after=self.moment)
+        assert self.outcome(check=True) == "valid"
+        self.state = simulation.snapshots()[-1]
+
+    def used(self, bank):
+        return [offset for offset, byte in enumerate(self.state[bank]) if byte]
+
+    def outcome(self, flip=None, *, check):
+        if flip:
+            self.simulation.flip(*flip, after=self.moment)
+        try:
+            signature = self.device.sign(KEY, MESSAGE, deterministic=True, check=check)
+        except DeviceError as error:
+            return "withheld" if "withheld" in str(error) else "failed"
+        valid = oracle.verify(ALG, oracle.keys(ALG)[0], MESSAGE, signature.data)
+        return "valid" if valid else "wrong"
+
+
+@pytest.fixture(scope="module")
+def rig():
+    simulation = signers.rtl("engine")
+    with signers.connect(simulation) as device:
+        yield Rig(simulation, device)
+
+
+def test_flip_in_the_matrix_spoils_a_signature_unless_it_is_checked(rig):
+    flip = ("bank0", rig.used("bank0")[-40], 1)
+    assert rig.outcome(flip, check=False) == "wrong"
+    assert rig.outcome(flip, check=True) == "withheld"
+    assert rig.outcome(check=True) == "valid"
+
+
+@pytest.mark.slow
+def test_no_seeded_flip_in_any_bank_releases_a_wrong_signature(rig):
+    rng = random.Random(1)
+    banks = ["bank0", "bank1", "bank2"] * 8 + ["bank3"] * 3  # A spoilt key takes 821 attempts.
+    flips = [(bank, rng.choice(rig.used(bank)), 1 << rng.randrange(8)) for bank in banks]
+    outcomes = [rig.outcome(flip, check=True) for flip in flips]
+    assert "wrong" not in outcomes
+    assert "withheld" in outcomes

@@ -1,0 +1,131 @@
+"""Seeded fuzzing of the request parser and the library's decoders under ASan and UBSan.
+
+The signer's arena poisons the bytes around each buffer, so an overrun inside it is found too.
+"""
+
+import random
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from litepqc.algorithms import ALGORITHMS
+from litepqc.protocol import frames, table
+from litepqc.protocol.table import Flag, Form, Format, Op, Status
+from litepqc.sim import native
+from tests.host import oracle, signers
+
+EDGES = (
+    0,
+    1,
+    2,
+    3,
+    4,
+    7,
+    8,
+    31,
+    32,
+    33,
+    64,
+    127,
+    128,
+    255,
+    256,
+    4896,
+    8192,
+    8193,
+    2**31,
+    2**32 - 1,
+)
+
+
+def valid_request(rng):
+    """An operation, its record with its fields, and the byte strings that follow."""
+    alg = rng.choice(ALGORITHMS)
+    pk, sk = oracle.keys(alg.name)
+    forms = {Form.SEED: oracle.SEED, Form.EXPANDED: sk, Form.LOADED: sk[64:][: alg.tr_bytes]}
+    form, key = rng.choice(list(forms.items()))
+    context = b"" if alg.round3 else rng.randbytes(rng.choice([0, 1, 255]))
+    message = rng.randbytes(rng.choice([0, 32, 64, 300, table.MAX_MESSAGE]))
+    signature = oracle.sign(alg.name, b"")
+    keyed = {"alg": alg.code, "form": form}
+    sign = {"format": rng.choice([0, 0, *Format]), "prehash": rng.randrange(13)}
+    sign |= {"flags": rng.choice([0, Flag.FIXED, Flag.CHECK]), "key_length": len(key)}
+    verify = {"alg": alg.code, "key_length": len(pk), "signature_length": len(signature)}
+    piece = {"function": rng.randint(1, 4), "index": rng.choice([0, 0, 1, 2]), "digest_length": 32}
+    return rng.choice(
+        [
+            (Op.SEED, None, {}, [message]),
+            (Op.HASH, table.HASH, piece | {"flags": rng.choice([0, Flag.LAST])}, [message]),
+            (Op.KEYGEN, table.KEYGEN, {"alg": alg.code, "flags": rng.randrange(4)}, []),
+            (rng.choice([Op.PUBLIC, Op.LOAD]), table.KEY, keyed, [key]),
+            (
+                Op.SIGN,
+                table.SIGN,
+                keyed | sign | {"context_length": len(context)},
+                [key, context, message],
+            ),
+            (Op.VERIFY, table.VERIFY, verify, [pk, signature]),
+            (rng.choice([Op.PING, Op.HELLO, Op.HELLO, Op.ZEROIZE]), None, {}, []),
+        ]
+    )
+
+
+def mutate(rng, data):
+    at = rng.choice([rng.randint(0, len(data)), max(0, len(data) - rng.randint(0, 90))])
+    junk = rng.choice([rng.randbytes(rng.choice([1, 2, 40, 3000, 14000])), b"\xff" * 9, bytes(9)])
+    overwritten = data[:at] + junk[: len(data) - at] + data[at + len(junk) :]
+    return rng.choice([data[:at], data + junk, overwritten, overwritten])
+
+
+def fuzzed_frame(rng, sequence):
+    op, record, fields, parts = valid_request(rng)
+    for _ in range(rng.choice([0, 1, 1, 2])):
+        if record and rng.random() < 0.5:
+            field = rng.choice([field for field in record.fields if field.is_integer])
+            near = fields.get(field.name, 0) + rng.choice([-1, 1])
+            fields[field.name] = rng.choice([near, rng.choice(EDGES)]) % 256**field.size
+        elif parts:
+            index = rng.randrange(len(parts))
+            parts[index] = mutate(rng, parts[index])
+    payload = (record.pack(**fields) if record else b"") + b"".join(parts)
+    if rng.random() < 0.05:
+        op, payload = rng.randrange(4, 16), mutate(rng, payload)
+    frame = frames.encode(frames.Frame(op, 1, sequence, payload))
+    # A damaged frame is followed by enough filler to complete it.
+    return mutate(rng, frame) + bytes(len(frame)) if rng.random() < 0.05 else frame
+
+
+@pytest.mark.parametrize(
+    ("seed", "count"),
+    [(0, 600), *(pytest.param(seed, 3000, marks=pytest.mark.slow) for seed in range(1, 9))],
+)
+def test_signer_survives_fuzzed_requests(seed, count):
+    rng = random.Random(seed)
+    hello = frames.encode(frames.Frame(Op.HELLO, 1, 0))
+    last = frames.encode(frames.Frame(Op.KEYGEN, 1, 0, table.KEYGEN.pack(alg=1, flags=Flag.FIXED)))
+    stream = hello + b"".join(fuzzed_frame(rng, n) for n in range(count)) + last
+
+    program = signers.native_signer(sanitize=True)
+    run = subprocess.run([program], input=stream, capture_output=True, timeout=900, check=False)
+
+    assert (run.returncode, run.stderr.decode()) == (0, "")
+    decoder = frames.Decoder()
+    chunks = (run.stdout[at : at + 8192] for at in range(0, len(run.stdout), 8192))
+    answers = [frame for chunk in chunks for frame in decoder.feed(chunk)]
+    assert answers[-1].payload.endswith(oracle.keys("ML-DSA-44", bytes(32))[0])
+    assert all(len(a.payload) == table.COST.size for a in answers if a.code != Status.OK)
+    statuses = Counter(Status(answer.code) for answer in answers)
+    assert statuses.total() > 0.95 * count
+    assert len(statuses) >= 11, statuses  # The fuzzer gets past the first checks.
+
+
+@pytest.mark.parametrize("backend", ["software", pytest.param("engine", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [24, pytest.param(600, marks=pytest.mark.slow)])
+def test_decoders_refuse_fuzzed_keys_and_signatures(backend, rounds):
+    source = Path(__file__).with_name("fuzz_decoders.c")
+    program = native.build(backend, sources=[source], flags=native.SANITIZERS)
+    run = subprocess.run([program, str(rounds)], capture_output=True, timeout=3600, check=False)
+    assert (run.returncode, run.stderr.decode()) == (0, "")
+    assert int(run.stdout) == 3 * rounds * len(ALGORITHMS)

@@ -1,0 +1,111 @@
+"""Nothing is left behind in any register or memory of the simulated SoC."""
+
+import hashlib
+import time
+
+import pytest
+
+from litepqc import PrivateKey, simulated
+from litepqc.errors import DeviceResetError, InvalidKeyError
+from litepqc.protocol import frames, table
+from litepqc.protocol.table import Form, Op
+from litepqc.soc.config import resolve
+from tests.host import oracle, residue, signers
+
+ALG = residue.ALG
+SEED, RND, ENTROPY = (hashlib.sha256(name).digest() for name in (b"seed", b"rnd", b"entropy"))
+MESSAGE = b"release 4"  # Signed at the second attempt.
+SK = oracle.keys(ALG, SEED)[1]
+KEY = residue.key_secrets(SEED)
+TRANSIENT = residue.seed_secrets(SEED) | residue.signature_secrets(SEED, MESSAGE, RND)
+
+DEVICES = [
+    ("rtl", "standard", "engine"),
+    ("spike", "standard", "software"),
+    ("spike", "isa", "ise"),
+    ("spike", "standard", "offload"),
+    pytest.param(("rtl", "isa", "ise"), marks=pytest.mark.slow),
+    pytest.param(("rtl", "standard", "offload"), marks=pytest.mark.slow),
+]
+
+
+@pytest.fixture(scope="module", params=DEVICES, ids="-".join)
+def simulation(request):
+    name, profile, backend = request.param
+    with simulated.start(name, simulated.build_signer(resolve(profile), backend)) as running:
+        yield running
+
+
+@pytest.fixture
+def device(simulation):
+    opened = signers.connect(simulation)
+    opened.zeroize()
+    return opened
+
+
+def settled(simulation):
+    """The state once the signer is waiting for its next request."""
+    cycles = None
+    while cycles != (cycles := simulation.cycles()):
+        time.sleep(0.05)
+    return simulation.state()
+
+
+def left(simulation, secrets=KEY | TRANSIENT):
+    return residue.find(settled(simulation), secrets)
+
+
+def test_search_finds_the_secrets_of_a_signature_under_way(simulation, device):
+    key = device.load(PrivateKey(ALG, seed=SEED))
+    simulation.snapshot(after=device.sign(key, MESSAGE, rnd=RND).cycles * 3 // 4)
+    device.sign(key, MESSAGE, rnd=RND)
+    found = residue.find(simulation.snapshots()[-1], KEY | TRANSIENT)
+    assert {"K", "packed s1, s2 and t0", "rnd", "rho''"} <= found.keys()
+    assert found.keys() & {"s1", "NTT(s1)", "NTT(s1, s2)"}
+    assert found.keys() & {"y 0", "y 1", "NTT(y) 0", "NTT(y) 1"}
+
+
+def test_key_generation(simulation, device):
+    device.keygen(ALG, SEED, expanded=True)
+    assert left(simulation) == {}
+
+
+@pytest.mark.parametrize("form", [{"seed": SEED}, {"expanded": SK}], ids=["seed", "expanded"])
+def test_signature(simulation, device, form):
+    device.sign(PrivateKey(ALG, **form), MESSAGE, rnd=RND)
+    assert left(simulation) == {}
+
+
+def test_refused_key(simulation, device):
+    with pytest.raises(InvalidKeyError):
+        device.load(PrivateKey(ALG, expanded=SK[:64] + bytes(64) + SK[128:]))
+    assert left(simulation) == {}
+
+
+def test_damaged_frame(simulation, device):
+    payload = table.KEY.pack(alg=1, form=Form.EXPANDED) + SK
+    simulation.write(frames.encode(frames.Frame(Op.LOAD, 1, 1, payload))[:-4] + bytes(20))
+    device.link.request(Op.PING)
+    assert left(simulation) == {}
+
+
+def test_loaded_key_alone_remains_and_only_until_zeroize(simulation, device):
+    key = device.load(PrivateKey(ALG, seed=SEED))
+    device.sign(key, MESSAGE, rnd=RND)
+    assert left(simulation, TRANSIENT) == {}
+
+    device.link.request(Op.SEED, ENTROPY)
+    generator = {"generator": hashlib.shake_256(bytes(65) + ENTROPY).digest(64)}
+    assert left(simulation, generator | {"entropy": ENTROPY}).keys() == {"generator"}
+    device.zeroize()
+    assert left(simulation, KEY | TRANSIENT | generator) == {}
+
+
+def test_reset_in_mid_signature(simulation, device):
+    key = device.load(PrivateKey(ALG, seed=SEED))
+    cycles = device.sign(key, MESSAGE, rnd=RND).cycles
+    simulation.reset(after=cycles * 3 // 4)
+    device.link.port.patience = 0.2
+    with pytest.raises(DeviceResetError):
+        device.sign(key, MESSAGE, rnd=RND)
+    assert left(simulation) == {}
