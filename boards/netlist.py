@@ -83,6 +83,9 @@ class Netlist:
                     pins[direction] += [n for n in cell["connections"][pin] if isinstance(n, int)]
             self.cells.append(Cell(name, cell["type"], (*pins["input"],), (*pins["output"],)))
         self._drivers = {net: cell for cell in self.cells for net in cell.outputs}
+        for cell in self.cells:
+            if cell.kind == "OBUF" and cell.inputs:  # It has taken its register's name.
+                self._names[cell.inputs[0]] += self._names[cell.outputs[0]]
 
     def usage(self) -> Usage:
         return _usage(Counter(cell.kind for cell in self.cells))

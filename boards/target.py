@@ -31,15 +31,15 @@ class ClockAndReset(LiteXModule):
         oscillator = platform.request(platform.default_clk_name)
         pll.register_clkin(oscillator, 1e9 / platform.default_clk_period)
         pll.create_clkout(self.cd_sys, clock_hz, margin=_CLOCK_TOLERANCE)
-        try:
-            pll.compute_config()
-        except ValueError:
-            raise ConfigError(f"{board.name}'s PLL cannot make {clock_hz} Hz") from None
 
         button = platform.request(board.button, 0)
         button.name_override = "reset_button"
         self.comb += pll.reset.eq(self.rst | (~button if board.button_active_low else button))
         platform.add_false_path_constraints(self.cd_sys.clk, pll.clkin)
+        try:
+            pll.finalize()
+        except ValueError:
+            raise ConfigError(f"{board.name}'s PLL cannot make {clock_hz} Hz") from None
 
 
 class RingOscillators(LiteXModule):

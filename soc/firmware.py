@@ -106,12 +106,13 @@ def _write_headers(texts: Mapping[str, str]) -> Path:
 def _compile(source: Path, flags: Sequence[str]) -> Path:
     """The object file, keyed on the flags and on the project's files that the compiler reads."""
     command = [GCC, *flags, str(source.resolve())]
-    key = [*command, tools.stamp(GCC)]
+    # Without the search path, configurations share every object whose headers are the same.
+    key = [*(word for word in command if not word.startswith("-I")), tools.stamp(GCC)]
     what = f"compiling {source.name}"
 
     # The last list of headers finds an existing object without running the preprocessor. If the
     # list is out of date then one of its files has changed, and no object has that key.
-    note = cache.root() / "includes" / cache.digest(key)
+    note = cache.root() / "includes" / cache.digest(command)
     try:
         entry = cache.entry("object", [*key, *map(Path, note.read_text().splitlines())])
         if entry.is_dir():

@@ -65,7 +65,7 @@ def compile_model(sources: Path, *, trace: bool = False) -> Path:
         shutil.rmtree(work)
 
     stamps = [tools.stamp("verilator"), tools.stamp("g++")]
-    inputs = [*files, *_HARNESS, *flags, *_CXX_FLAGS, *_OPTIMISE, *stamps]
+    inputs: list[cache.Input] = [*files, *_HARNESS, Path(__file__), *flags, *stamps]
     compiled = cache.cached("verilated", inputs, build)
     images = cache.files(sources, "*.init")
 
@@ -79,11 +79,11 @@ def compile_model(sources: Path, *, trace: bool = False) -> Path:
 def _list_state(work: Path) -> None:
     """Names every register and memory that Verilator kept, for the harness to dump and alter."""
     header = (work / "Vbench___024root.h").read_text()
-    members = re.findall(r"^\s+(?:[CSIQ]Data|Vl).* bench__DOT__soc__DOT__(\w+);$", header, re.M)
+    members = re.findall(r"(?:[CSIQ]Data|Vl).* (bench__DOT__(?:soc__DOT__)?(\w+));", header)
     (work / "state.inc").write_text(
         "".join(
-            f'STATE("{name.replace("__DOT__", ".")}", bench__DOT__soc__DOT__{name})\n'
-            for name in members
+            f'STATE("{name.replace("__DOT__", ".")}", {member})\n'
+            for member, name in members
             if not re.search(r"(^|__)__V", name)  # Verilator's own temporaries.
         )
     )

@@ -28,14 +28,18 @@ def wiring(design):
     text = (design.sources() / f"{TOP}.v").read_text()
     oscillator = re.search(r"input  wire +(clk\d+)", text)[1]
     button = "!reset" if design.board.button_active_low else "reset"
-    return f".{oscillator}(clk), .reset_button({button}), .serial_rx(rx_pin), .serial_tx(tx_pin)"
+    wires = {oscillator: "clk", "reset_button": button, "led_selftest": "led"}
+    wires |= {"serial_rx": "rx_pin", "serial_tx": "tx_pin"}
+    return ", ".join(f".{port}({wire})" for port, wire in wires.items())
 
 
 def power_on(design, **options):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(shutil.copytree(design.sources(), Path(name, "sources")))
         shutil.copy(PRIMITIVES, folder)
-        (folder / "device.vh").write_text(f"{TOP} soc ({wiring(design)});\n")
+        (folder / "device.vh").write_text(
+            f"wire led /* verilator public_flat_rd */;\n{TOP} soc ({wiring(design)});\n"
+        )
         model = compile_model(folder)
     options.setdefault("max_cycles", 20_000_000)
     return Simulation(design.firmware(), model=model, bit_level=True, **options)

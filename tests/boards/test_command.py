@@ -1,0 +1,97 @@
+"""What litex_build.py does with tools that are missing or fail, and with mistaken options."""
+
+import os
+
+import pytest
+
+from litepqc.boards.command import main
+from litepqc.soc import tools
+from tests.boards.test_files import SMALL
+
+QUICK = [*SMALL, "--no-fit-check"]
+
+
+@pytest.fixture
+def build(tmp_path, capsys):
+    def run(board, *options):
+        status = main(["--board", board, "--output-dir", str(tmp_path / "out"), *options])
+        return status, capsys.readouterr().err.splitlines()[-1:]
+
+    return run
+
+
+@pytest.fixture
+def stand_in(tmp_path, monkeypatch):
+    """Puts a shell script on the PATH in the place of a vendor's tool."""
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+
+    def install(name, script):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    return install
+
+
+@pytest.mark.parametrize(
+    ("board", "options", "message"),
+    [
+        ("arty", "--build", "unknown board 'arty'; choose from arty-a7-35t"),
+        ("zedboard", "", "nothing to do"),
+        ("zedboard", "--build --flash", "boots only its ARM cores"),
+        ("zedboard", "--build --no-compile --load", "no bitstream to load"),
+        ("zedboard", "--build --toolchain trellis", "builds with vivado or openxc7"),
+        ("zedboard", "--build --sys-clk-freq 100", "from 10e6 to 200e6 Hz"),
+        ("zedboard", "--build --uart-baudrate 9000000", "from 300 to 6250000"),
+        ("zedboard", "--build --integrated-rom-size 5000", "multiples of 4096"),
+        ("arty-a7-35t", "--build --boot bios", "too little memory for the BIOS"),
+        ("arty-a7-35t", "--build --integrated-rom-size 0x40000", "has 200 KiB of block RAM"),
+        ("arty-a7-35t", "--no-compile --integrated-rom-size 4096", "firmware does not fit"),
+    ],
+)
+def test_a_mistake_stops_the_build_with_its_cause(build, board, options, message):
+    status, (line,) = build(board, *QUICK, *options.split())
+    assert status == 2
+    assert message in line
+
+
+@pytest.mark.parametrize(
+    ("options", "tool"),
+    [
+        ("--build", "vivado"),
+        ("--build --toolchain openxc7", "nextpnr-xilinx"),
+        ("--build --load", "openFPGALoader"),
+    ],
+)
+def test_a_missing_tool_is_named_before_anything_is_built(
+    build, monkeypatch, tmp_path, options, tool
+):
+    which = tools.shutil.which
+    monkeypatch.setattr(tools.shutil, "which", lambda n, path: n != tool and which(n, path=path))
+    status, (line,) = build("arty-a7-35t", *QUICK, *options.split())
+    assert status == 2
+    assert f"{tool} is not installed: " in line
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_new_bitstream_goes_to_the_loader(build, stand_in, tmp_path):
+    stand_in("vivado", 'test -f "$4" && touch litepqc.bit')
+    stand_in("openFPGALoader", f'echo "$@" >>{tmp_path}/calls')
+    assert build("arty-a7-35t", *QUICK, "--build", "--load", "--flash")[0] == 0
+    bitstream = tmp_path / "out/gateware/litepqc.bit"
+    assert (tmp_path / "calls").read_text().splitlines() == [
+        f"--board arty_a7_35t --write-flash {bitstream}",
+        f"--board arty_a7_35t {bitstream}",
+    ]
+
+
+def test_a_failed_build_gives_the_tools_reason_and_leaves_no_old_bitstream(build, stand_in):
+    stand_in("openFPGALoader", "exit 0")
+    stand_in("vivado", "touch litepqc.bit")
+    assert build("arty-a7-35t", *QUICK, "--build")[0] == 0
+    stand_in("vivado", "echo 'ERROR: timing is missed by 0.4 ns'; echo Exiting; exit 1")
+    status, (line,) = build("arty-a7-35t", *QUICK, "--build")
+    assert status == 2
+    assert "timing is missed by 0.4 ns" in line
+    status, (line,) = build("arty-a7-35t", *QUICK, "--load")
+    assert status == 2
+    assert "add --build" in line

@@ -1,0 +1,137 @@
+"""The folder that `--no-compile` makes, against the boards' reference manuals and data sheets."""
+
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from litepqc.boards.catalog import BOARDS
+from litepqc.boards.command import main
+from litepqc.boards.design import plan
+from litepqc.soc import cache
+from tests.soc.programs import EXERCISE
+
+ROOT = Path(__file__).parents[2]
+
+
+class Expected(NamedTuple):
+    part: str
+    oscillator_pin: str
+    oscillator_mhz: int
+    system_mhz: int
+    tx: str
+    rx: str
+
+
+EXPECTED = {
+    "arty-a7-35t": Expected("xc7a35ticsg324-1L", "E3", 100, 100, "D10", "A9"),
+    "arty-a7-100t": Expected("xc7a100tcsg324-1", "E3", 100, 100, "D10", "A9"),
+    "arty-z7-10": Expected("xc7z010clg400-1", "H16", 125, 100, "Y14", "T11"),
+    "arty-z7-20": Expected("xc7z020clg400-1", "H16", 125, 100, "Y14", "T11"),
+    "pynq-z2": Expected("xc7z020clg400-1", "H16", 125, 100, "Y14", "T11"),
+    "zedboard": Expected("xc7z020clg484-1", "Y9", 100, 100, "W11", "V10"),
+    "ecpix5-85f": Expected("--um5g-85k --package CABGA554 --speed 8", "K23", 100, 75, "R24", "R26"),
+    "ulx3s-85f": Expected("--85k --package CABGA381 --speed 6", "G2", 25, 50, "L4", "M1"),
+}
+
+#: The engine has no bearing on these files, and takes most of the time to generate.
+SMALL = ["--set", "engine=false", "--backend", "software", "--program", str(EXERCISE)]
+
+
+def generate(output, board, *options):
+    arguments = ["--board", board, "--build", "--no-compile", "--output-dir", str(output)]
+    assert main([*arguments, "--no-fit-check", *options]) == 0
+    return {path.name: path.read_text() for path in (output / "gateware").iterdir()}
+
+
+def parameter(verilog, name):
+    return float(re.search(rf"\.{name} +\((?:\d+'d)?([\d.]+)\)", verilog)[1])
+
+
+def xilinx_facts(files):
+    verilog, xdc = files["litepqc.v"], files["litepqc.xdc"]
+    pins = {port: pin for pin, port in re.findall(r"LOC (\w+) \[get_ports {(\w+)}", xdc)}
+    standards = {port: io for io, port in re.findall(r"IOSTANDARD (\w+) \[get_ports {(\w+)}", xdc)}
+    period = float(re.search(r"create_clock .*-period ([\d.]+) \[get_ports clk", xdc)[1])
+    assert parameter(verilog, "CLKIN1_PERIOD") == period
+    vco = 1000 / period * parameter(verilog, "CLKFBOUT_MULT") / parameter(verilog, "DIVCLK_DIVIDE")
+    assert 800 <= vco <= 1600
+    return pins, standards, 1000 / period, vco / parameter(verilog, "CLKOUT0_DIVIDE")
+
+
+def ecp5_facts(files):
+    verilog, lpf = files["litepqc.v"], files["litepqc.lpf"]
+    pins = dict(re.findall(r'LOCATE COMP "(\w+)" SITE "(\w+)"', lpf))
+    standards = dict(re.findall(r'IOBUF PORT "(\w+)" IO_TYPE=(\w+)', lpf))
+    mhz = float(re.search(r'FREQUENCY PORT "clk\d+" ([\d.]+) MHz', lpf)[1])
+    feedback = re.search(r'FEEDBK_PATH +\("INT_O(\w+)"', verilog)[1]
+    vco = mhz / parameter(verilog, "CLKI_DIV") * parameter(verilog, "CLKFB_DIV")
+    vco *= parameter(verilog, f"CLKO{feedback}_DIV")
+    assert 400 <= vco <= 800
+    return pins, standards, mhz, vco / parameter(verilog, "CLKOP_DIV")
+
+
+def check(files, board):
+    expected, verilog = EXPECTED[board], files["litepqc.v"]
+    facts = ecp5_facts if BOARDS[board].family == "ecp5" else xilinx_facts
+    pins, standards, oscillator_mhz, system_mhz = facts(files)
+    assert (oscillator_mhz, system_mhz) == (expected.oscillator_mhz, expected.system_mhz)
+
+    used = [f"clk{expected.oscillator_mhz}", "serial_tx", "serial_rx"]
+    assert [pins[port] for port in used] == [expected.oscillator_pin, expected.tx, expected.rx]
+    assert {standards[port] for port in used} == {"LVCMOS33"}
+    ports = set(re.findall(r"^    (?:in|out)put .* (\w+),?$", verilog, re.MULTILINE))
+    assert ports == set(pins) == set(standards)
+    assert ports >= {"reset_button", "led_heartbeat", "led_selftest", "led_busy"}
+    assert len(set(pins.values())) == len(pins)
+
+    assert "VexRiscv VexRiscv(" in verilog
+    assert "CfuPlugin_bus_cmd_valid" in files["VexRiscv_FullCfu.v"]
+    assert f"'d{int(115200 / (expected.system_mhz * 1e6) * 2**32)})" in verilog  # The baud rate.
+
+    script = files["build.sh"] + files.get("litepqc.tcl", "")
+    assert expected.part in script
+    named = set(re.findall(r"\w+\.(?:v|xdc|lpf|tcl|init)\b", script + verilog))
+    assert named == set(files) - {"build.sh", "csr.csv"}
+    for text in files.values():
+        assert str(cache.root()) not in text
+        assert str(ROOT) not in text
+
+
+def test_every_board_has_expectations():
+    assert list(EXPECTED) == list(BOARDS)
+
+
+@pytest.mark.parametrize("board", EXPECTED)
+def test_the_folder_is_complete_and_matches_the_board(tmp_path, board):
+    check(generate(tmp_path, board, *SMALL), board)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("board", EXPECTED)
+def test_the_default_folder_matches_the_board_and_holds_the_signer(tmp_path, board):
+    files = generate(tmp_path, board)
+    check(files, board)
+    words = files["litepqc_rom.init"].split()
+    rom = b"".join(int(word, 16).to_bytes(4, "little") for word in words)
+    assert rom.startswith(plan(board).firmware().image.read_bytes())
+
+
+def test_openxc7_gets_its_own_script_and_half_the_clock(tmp_path):
+    files = generate(tmp_path, "arty-a7-35t", *SMALL, "--toolchain", "openxc7")
+    assert xilinx_facts(files)[2:] == (100, 50)
+    assert "--part xc7a35tcsg324-1 " in files["build.sh"]
+    assert "--freq 50 " in files["build.sh"]
+    assert "timing-allow-fail" not in files["build.sh"]
+
+
+def test_vivado_checks_slack_before_it_writes_a_bitstream(tmp_path):
+    tcl = generate(tmp_path, "arty-a7-35t", *SMALL)["litepqc.tcl"]
+    assert tcl.index("route_design") < tcl.index("timing is missed") < tcl.index("write_bitstream")
+
+
+def test_the_script_runs_from_a_shell():
+    usage = subprocess.run([ROOT / "litex_build.py", "--help"], capture_output=True, check=True)
+    assert b"--no-compile" in usage.stdout
