@@ -20,6 +20,8 @@ Call = IntEnum(
     "NTT INTT PWM MATVEC KECCAK",
 )
 
+#: Starts the reply to a call. Text never holds it, and a trap or a printf may come first.
+_REPLY = 0xFF
 _ABSENT = -(1 << 30)
 #: The cycle limit is the real bound; this one only ends a simulator that has frozen.
 _SECONDS = 6 * 3600
@@ -41,7 +43,8 @@ def protocol_folder() -> Path:
     for name, enum in (("request", Request), ("buffer_name", Buffer), ("op", Call)):
         members = ", ".join(f"BENCH_{member.name} = {member.value}" for member in enum)
         lines.append(f"enum bench_{name} {{ {members} }};")
-    sizes = {"BUFFERS": len(Buffer), "ABSENT": _ABSENT, "MAX_MESSAGE_BYTES": MAX_MESSAGE_BYTES}
+    sizes = {"BUFFERS": len(Buffer), "ABSENT": _ABSENT, "REPLY": _REPLY}
+    sizes["MAX_MESSAGE_BYTES"] = MAX_MESSAGE_BYTES
     lines += [f"#define BENCH_{name} ({value})" for name, value in sizes.items()]
     return write_headers({"bench_protocol.h": "\n".join(lines) + "\n"})
 
@@ -68,6 +71,7 @@ class Harness:
     def call(self, op: Call, alg: int, *, marked: bool = False, paint: int = 0) -> Sample:
         """A `marked` call shows in the simulator's logs. `paint` bytes of stack are watched."""
         self._simulation.write(struct.pack("<BBBBI", Request.CALL, op, alg, marked, paint))
+        self._simulation.read_until(bytes([_REPLY]), _SECONDS)
         sample = Sample(*struct.unpack("<iIQI", self._read(20)))
         if sample.status == _ABSENT:
             raise LitePQCError(f"this firmware has no operation {op.name.lower()}")
@@ -76,8 +80,7 @@ class Harness:
     def quit(self) -> None:
         """Also lets the firmware check that its stack never overflowed."""
         self._simulation.write(bytes([Request.QUIT, 0]))
-        if self._simulation.wait().output:
-            raise SimulationError("the code under test wrote to the UART")
+        self._simulation.wait()
 
     def _read(self, length: int) -> bytes:
         data = b""

@@ -44,6 +44,7 @@ static __attribute__((noinline)) void call(enum bench_op op) {
     }
     uint32_t used = (uint32_t)(top - bottom) * sizeof *top;
 
+    hal_uart_write(BENCH_REPLY);
     hal_uart_write_bytes((const uint8_t *)&sample, sizeof sample);
     hal_uart_write_bytes((const uint8_t *)&used, sizeof used);
 }
