@@ -100,7 +100,7 @@ class Netlist:
                 if driver not in unit_of:
                     unit_of[driver] = unit_of[cell]
                     queue.append(driver)
-        outermost = next(reversed(self._owners.values()), "top")
+        outermost = ["top", *self._owners.values()][-1]
         kinds: dict[str, Counter[str]] = defaultdict(Counter)
         for cell in self.cells:
             kinds[unit_of.get(cell, outermost)][cell.kind] += 1

@@ -1,5 +1,6 @@
 """What generated gateware depends on, for cache keys."""
 
+import functools
 from importlib import metadata
 from pathlib import Path
 
@@ -12,11 +13,17 @@ _SOC_MODULES = ("config", "core", "identity", "memory", "memory_map", "system", 
 
 
 def gateware_inputs(config: Config) -> list[cache.Input]:
-    """The configuration, the project's sources and the versions of the generators."""
-    return [
-        repr(config.canonical()),
-        *(Path(__file__).with_name(f"{name}.py") for name in _SOC_MODULES),
-        *cache.files(Path(litepqc.isa.__file__).parent, "*.py"),
-        *cache.files(Path(litepqc.rtl.__file__).parent, "*.py"),
-        *(metadata.version(name) for name in ("litex", "migen", "pythondata-cpu-vexriscv")),
-    ]
+    return [repr(config.canonical()), _generators()]
+
+
+@functools.cache
+def _generators() -> str:
+    """Read once, since a process goes on running the modules that it imported first."""
+    return cache.digest(
+        [
+            *(Path(__file__).with_name(f"{name}.py") for name in _SOC_MODULES),
+            *cache.files(Path(litepqc.isa.__file__).parent, "*.py"),
+            *cache.files(Path(litepqc.rtl.__file__).parent, "*.py"),
+            *(metadata.version(name) for name in ("litex", "migen", "pythondata-cpu-vexriscv")),
+        ]
+    )

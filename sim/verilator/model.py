@@ -58,7 +58,7 @@ def compile_model(sources: Path, *, trace: bool = False) -> Path:
             # VexRiscv marks some signals public, which would keep it from being inlined.
             text = path.read_text().replace("/* verilator public */", "")
             (work / path.name).write_text(text)
-        verilog = [_HERE / "bench.v", *(path.name for path in files if path.suffix == ".v")]
+        verilog = [str(_HERE / "bench.v"), *(path.name for path in files if path.suffix == ".v")]
         tools.run(["verilator", *flags, "--Mdir", ".", *verilog], cwd=work, what="Verilator")
         _list_state(work)
         _compile(work, folder / "model", trace)

@@ -34,7 +34,7 @@ _Noreturn void hal_abort(const char *message);
 /* Cycles since reset; instructions in Spike, and nanoseconds on the host. */
 #ifdef __riscv
 static inline uint64_t hal_cycles(void) {
-    uint32_t high, low, again;
+    uint32_t high = 0, low = 0, again = 0;
     do {
         __asm__ volatile("csrr %0, mcycleh\n csrr %1, mcycle\n csrr %2, mcycleh"
                          : "=r"(high), "=r"(low), "=r"(again)

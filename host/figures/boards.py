@@ -1,0 +1,40 @@
+"""The boards' tables. Synthesises every board and routes the ECP5 ones, which takes an hour."""
+
+from litepqc.bench.table import Table
+from litepqc.boards import results
+from litepqc.boards.catalog import BOARDS
+from litepqc.boards.design import plan
+from litepqc.boards.report import measure
+from litepqc.cli.boards import evidence, wiring
+
+#: The smallest board for each profile.
+PROFILE_BOARDS = {
+    "isa": "arty-a7-35t",
+    "compact": "arty-z7-10",
+    "standard": "arty-a7-35t",
+    "fast": "arty-a7-100t",
+}
+
+
+def _profiles() -> Table:
+    columns = ("profile", "board", "lut", "ff", "dsp", "bram36", "logic_delay_ns")
+    records = (results.find(BOARDS[board], profile) for profile, board in PROFILE_BOARDS.items())
+    return Table(
+        ["Profile", "Board", "LUTs", "Flip-flops", "DSPs", "BRAM36", "Logic ns"],
+        [[record[column] for column in columns] for record in records if record],
+    )
+
+
+def tables() -> dict[str, str]:
+    """From the recorded results alone."""
+    named = {"board-wiring": wiring(), "board-evidence": evidence(), "profile-area": _profiles()}
+    return {name: table.markdown() for name, table in named.items()}
+
+
+def blocks() -> dict[str, str]:
+    designs = {(board.name, board.profile) for board in BOARDS.values()}
+    designs |= {(board, profile) for profile, board in PROFILE_BOARDS.items()}
+    for board, profile in sorted(designs):
+        routed = BOARDS[board].family == "ecp5"
+        results.store(measure(plan(board, profile), routed=routed).to_json())
+    return tables()
