@@ -13,13 +13,13 @@
 #define SLOT_TEMP (ENGINE_BANK0_BASE + 1)
 #define TEMPS 7
 
-/* Bank 1: y of up to three attempts; or z; or s1 in the NTT domain. */
+/* Bank 1: y of two attempts; or z; or s1 in the NTT domain. */
 #define SLOT_Y ENGINE_BANK1_BASE
 
 /* Bank 2: w of two attempts; or t. */
 #define SLOT_W ENGINE_BANK2_BASE
 
-/* Bank 3: s1, s2 and t0 in that order, and a third y if bank 1 is full; or t1, then the hints. */
+/* Bank 3: s1, s2 and t0 in that order, then a fresh y; or t1, then the hints. */
 #define SLOT_KEY ENGINE_BANK3_BASE
 #define SLOT_HINT (SLOT_KEY + MLDSA_MAX_K)
 

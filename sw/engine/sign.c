@@ -8,15 +8,10 @@
 
 #define PASS_CYCLES (MLDSA_N / ENGINE_LANES)
 /* From the first row of w to c in the NTT domain; measured, and only a matter of speed. */
-#ifndef GAP
-#define GAP 700
-#endif
-#define CHALLENGE_CYCLES(k) (GAP + 150 * (k))
+#define CHALLENGE_CYCLES(k) (700 + 150 * (k))
 
 /* Products queued ahead of the check that may reject them, to cover the NTT's latency. */
-#ifndef PRODUCTS_AHEAD
 #define PRODUCTS_AHEAD 3
-#endif
 #define PRODUCT_TEMPS 4
 #define SLOT_HIGH (SLOT_TEMP + PRODUCT_TEMPS)
 _Static_assert(PRODUCTS_AHEAD < PRODUCT_TEMPS && PRODUCT_TEMPS < TEMPS, "too few temporaries");
@@ -56,8 +51,13 @@ void steps_expand_deferred(steps *s) {
     }
 }
 
-static void sample_mask(steps *s, uint32_t y) {
-    const uint32_t l = s->p->l, kappa = s->next_kappa;
+/* A fresh y waits beside the key, where the NTT reads it without holding up A y. */
+static uint32_t slot_mask(const mldsa_params *p) {
+    return SLOT_KEY + key_polys(p);
+}
+
+static void sample_mask(steps *s) {
+    const uint32_t l = s->p->l, y = slot_mask(s->p), kappa = s->next_kappa;
     const uint32_t sampler = s->p->z_bits == 18 ? ENGINE_SAMPLER_MASK17 : ENGINE_SAMPLER_MASK19;
     for (uint32_t j = 0; j < l; j++) {
         engine_push_to(next_core(s), ENGINE_CMD_SAMPLE(y + j, SEED_RHO_PRIME, sampler, kappa + j));
@@ -65,9 +65,10 @@ static void sample_mask(steps *s, uint32_t y) {
     s->next_kappa = kappa + l;
 }
 
-static void transform_mask(const steps *s, uint32_t y) {
-    for (uint32_t j = y, end = y + s->p->l; j < end; j++) {
-        engine_push(ENGINE_CMD_NTT(j, j));
+static void transform_mask(const steps *s, uint32_t to) {
+    const uint32_t l = s->p->l, y = slot_mask(s->p);
+    for (uint32_t j = 0; j < l; j++) {
+        engine_push(ENGINE_CMD_NTT(to + j, y + j));
     }
 }
 
@@ -80,16 +81,14 @@ static void commit_row(const steps *s, uint32_t attempt, uint32_t i) {
 
 static void plan_attempts(steps *s) {
     const uint32_t k = s->p->k, l = s->p->l;
-    const bool fits = 3 * l <= ENGINE_BANK1_SLOTS;
     s->y[0] = SLOT_Y;
     s->y[1] = SLOT_Y + l;
-    s->y[2] = fits ? SLOT_Y + 2 * l : SLOT_KEY + key_polys(s->p);
     s->w[0] = SLOT_W;
     s->w[1] = SLOT_W + k;
     s->reach[0] = 1 + TEMPS;
-    s->reach[1] = (uint8_t)(fits ? 3 * l : 2 * l);
+    s->reach[1] = (uint8_t)(2 * l);
     s->reach[2] = (uint8_t)(2 * k);
-    s->reach[3] = (uint8_t)(key_polys(s->p) + (fits ? 0 : l));
+    s->reach[3] = (uint8_t)(key_polys(s->p) + l);
     s->next_kappa = 0;
 }
 
@@ -100,7 +99,7 @@ static void first_commit(steps *s) {
     engine_push(ENGINE_CMD_SET_ROUNDING(rounding(s->p), s->p->omega));
     share_seed(SEED_RHO_PRIME);
     for (uint32_t attempt = 0; attempt < 2; attempt++) {
-        sample_mask(s, s->y[attempt]);
+        sample_mask(s);
         transform_mask(s, s->y[attempt]);
     }
     /* Sampling a row of A takes long enough to multiply it by both masks. */
@@ -127,11 +126,11 @@ void steps_commit(steps *s, uint32_t kappa) {
     }
     const uint32_t y = s->y[0], w = s->w[0];
     s->y[0] = s->y[1];
-    s->y[1] = s->y[2];
-    s->y[2] = y;
+    s->y[1] = y;
     s->w[0] = s->w[1];
     s->w[1] = w;
     s->rows_multiplied = s->rows_transformed = 0;
+    transform_mask(s, y);
 }
 
 void steps_hash_commitment(steps *s, uint32_t format) {
@@ -224,7 +223,7 @@ static void queue_response(steps *s) {
         unpack_key(s, l + k, count);
         s->packed_key = NULL;
     }
-    sample_mask(s, s->y[2]);
+    sample_mask(s);
     for (uint32_t n = 0; n < count; n++) {
         if (n + PRODUCTS_AHEAD < count) {
             queue_product(s, k, l, n + PRODUCTS_AHEAD);
@@ -233,7 +232,6 @@ static void queue_response(steps *s) {
     }
     engine_push(ENGINE_CMD_VERDICT());
     transform_ahead(s);
-    transform_mask(s, s->y[2]);
     while (s->rows_multiplied < k) {
         multiply_ahead(s);
         transform_ahead(s);

@@ -22,7 +22,7 @@ typedef struct {
 
     /* Signing. Index 0 is this attempt, 1 the next. */
     const uint8_t *packed_key;                  /* Until it is all queued for unpacking. */
-    uint32_t y[3], w[2];                        /* First slots. */
+    uint32_t y[2], w[2];                        /* First slots. */
     uint32_t rows_multiplied, rows_transformed; /* Of the next w, as queued. */
     uint32_t next_kappa;
 } steps;
