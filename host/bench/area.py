@@ -1,25 +1,24 @@
 """The LUTs of whole SoCs, by the name that `Result.gateware` gives them."""
 
-from pathlib import Path
 from typing import Any
 
 from litepqc.bench.target import gateware_settings
+from litepqc.boards import results
+from litepqc.boards.catalog import BOARDS
 from litepqc.errors import InputError
 from litepqc.files import StrPath, display_name, read_json
 from litepqc.soc.config import PROFILES, Config
 from litepqc.soc.errors import ConfigError
 
-#: `make figures` writes it: "soc" by gateware as `synth --json` gives it, and "cfu" by groups.
-RECORD = Path(__file__).with_name("area.json")
 
-
-def record() -> dict[str, Any]:
-    content: dict[str, Any] = read_json(RECORD)
-    return content
+def reports() -> dict[str, dict[str, Any]]:
+    """The project's recorded synthesis of each profile, on the first Xilinx board that has one."""
+    found = [r for r in results.load() if BOARDS[r["board"]].family != "ecp5"]
+    return {report["profile"]: report for report in reversed(found)}
 
 
 def recorded() -> dict[str, int]:
-    return {gateware: report["lut"] for gateware, report in record()["soc"].items()}
+    return {profile: report["lut"] for profile, report in reports().items()}
 
 
 def read(path: StrPath) -> tuple[str, int]:

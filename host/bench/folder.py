@@ -17,7 +17,8 @@ from litepqc.soc.firmware import GCC, HAL, TARGET_FLAGS, Firmware
 
 PQM4 = sw.ROOT / "pqm4"
 COMMON = PQM4 / "common"
-DEFAULT_FLAGS = ("-O3", "-flto")
+#: The fastest on the reference code, which outgrows the instruction cache at -O2 and -O3.
+DEFAULT_FLAGS = ("-Os", "-flto")
 
 _SIZES = {"PUBLIC_KEY": "PUBLICKEYBYTES", "PRIVATE_KEY": "SECRETKEYBYTES", "SIGNATURE": "BYTES"}
 _CALLS = {"KEYPAIR": "crypto_sign_keypair", "SIGN": "crypto_sign", "OPEN": "crypto_sign_open"}
@@ -95,10 +96,11 @@ class Folder:
         generated = write_headers(texts)
         sources = [generated / p.name if p.name in texts else p for p in self.sources]
         sources += [COMMON / "randombytes.c", *([PQM4 / "dropin.c"] if sites else []), *program]
+        # The folder stays off the include path, where its poly.h would hide the library's.
         return target.build(
             None,
             sources=sources,
-            includes=[generated, *includes, self.path, COMMON],
+            includes=[generated, *includes, COMMON],
             flags=[*self.flags, *flags],
         )
 
@@ -112,7 +114,7 @@ class Folder:
 
 
 def _gcc(folder: Path, source: Path, *options: str) -> str:
-    includes = [f"-I{path}" for path in (folder, COMMON, sw.ROOT / "include", HAL)]
+    includes = [f"-I{path}" for path in (COMMON, sw.ROOT / "include", HAL)]
     command = [GCC, *TARGET_FLAGS, *includes, *options, "-w", str(source)]
     return tools.run(command, what=f"compiling {folder}")
 

@@ -51,6 +51,7 @@ class Result:
     patched: list[str] = field(default_factory=list)
     flags: str = ""
     inputs: str = ""
+    commit: str = ""
     checked_by: str = ""
     estimate: bool = False
     percentiles: dict[str, float] = field(default_factory=dict)
