@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from litepqc.boards import catalog
@@ -42,12 +43,14 @@ class Design:
     baud: int
     program: str | Path
 
+    @cached_property
     def firmware(self) -> Firmware:
         return build_firmware(self.config, self.program, self.backend, memory=self.memory)
 
+    @cached_property
     def sources(self) -> Path:
         """A cached folder with the Verilog, memory images, constraints and build script."""
-        image = self.firmware().image
+        image = self.firmware.image
 
         def build(folder: Path) -> None:
             from litepqc.boards.generate import generate

@@ -30,7 +30,7 @@ def build(design: Design, output: Path, *, compile_gateware: bool, check_fit: bo
     gateware, software = output / "gateware", output / "software"
     for folder in (gateware, software):
         folder.mkdir(parents=True, exist_ok=True)
-    firmware, sources = design.firmware(), design.sources()
+    firmware, sources = design.firmware, design.sources
     if check_fit and not design.is_measured:
         report.measure(design).check_fit()
 

@@ -70,7 +70,7 @@ class Report:
 
 def measure(design: Design, *, routed: bool = False) -> Report:
     """Synthesises the whole SoC with its firmware and, if it fits and is asked to, routes it."""
-    report = Report(design, yosys.synthesise(design.sources(), TOP, design.board.family))
+    report = Report(design, yosys.synthesise(design.sources, TOP, design.board.family))
     if routed and not report.excess:
         return Report(design, report.synthesis, route.route(design, report.synthesis))
     return report

@@ -27,7 +27,7 @@ class Routing:
 
 
 def route(design: Design, synthesis: yosys.Synthesis) -> Routing:
-    inputs = [synthesis.folder / "netlist.json", design.sources() / f"{TOP}.lpf"]
+    inputs = [synthesis.folder / "netlist.json", design.sources / f"{TOP}.lpf"]
     # A miss is cached like any result. The caller refuses the bitstream.
     options = ["--timing-allow-fail", "--report", "report.json", "--log", "nextpnr.log"]
     command = [_NEXTPNR, *scripts.nextpnr_ecp5(design.board.part), *options]

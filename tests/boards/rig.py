@@ -25,7 +25,7 @@ def quick(board, **options):
 
 def wiring(design):
     """The ports of the top level, connected to the bench."""
-    text = (design.sources() / f"{TOP}.v").read_text()
+    text = (design.sources / f"{TOP}.v").read_text()
     oscillator = re.search(r"input  wire +(clk\d+)", text)[1]
     button = "!reset" if design.board.button_active_low else "reset"
     wires = {oscillator: "clk", "reset_button": button, "led_selftest": "led"}
@@ -35,14 +35,14 @@ def wiring(design):
 
 def power_on(design, **options):
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(shutil.copytree(design.sources(), Path(name, "sources")))
+        folder = Path(shutil.copytree(design.sources, Path(name, "sources")))
         shutil.copy(PRIMITIVES, folder)
         (folder / "device.vh").write_text(
             f"wire led /* verilator public_flat_rd */;\n{TOP} soc ({wiring(design)});\n"
         )
         model = compile_model(folder)
     options.setdefault("max_cycles", 20_000_000)
-    return Simulation(design.firmware(), model=model, bit_level=True, **options)
+    return Simulation(design.firmware, model=model, bit_level=True, **options)
 
 
 @contextlib.contextmanager

@@ -68,7 +68,7 @@ def test_litex_term_loads_the_signer_through_the_bios(tmp_path):
     design = quick("arty-a7-100t", bios=True)
     keyboard, console = os.openpty()
     with power_on(design, max_cycles=200_000_000) as simulation, serial_port(simulation) as port:
-        command = [BIN / "litex_term", port, "--safe", "--kernel", design.firmware().image]
+        command = [BIN / "litex_term", port, "--safe", "--kernel", design.firmware.image]
         with subprocess.Popen(
             ["timeout", str(DEADLINE), *command],
             stdin=console,

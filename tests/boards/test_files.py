@@ -116,7 +116,7 @@ def test_the_default_folder_matches_the_board_and_holds_the_signer(tmp_path, boa
     check(files, board)
     words = files["litepqc_rom.init"].split()
     rom = b"".join(int(word, 16).to_bytes(4, "little") for word in words)
-    assert rom.startswith(plan(board).firmware().image.read_bytes())
+    assert rom.startswith(plan(board).firmware.image.read_bytes())
 
 
 def test_openxc7_gets_its_own_script_and_half_the_clock(tmp_path):

@@ -106,7 +106,7 @@ def test_the_default_design_fits_with_a_tenth_to_spare(board, tmp_path):
 
 @pytest.mark.slow
 def test_a_profile_too_big_for_the_part_stops_the_build(tmp_path, capsys):
-    options = ["--profile", "standard", "--no-compile", "--output-dir", str(tmp_path)]
+    options = ["--profile", "fast", "--no-compile", "--output-dir", str(tmp_path)]
     assert litex_build(["--board", "arty-z7-10", *options]) == 2
     assert "too big for arty-z7-10" in capsys.readouterr().err
 
