@@ -107,7 +107,8 @@ def _keygen(group: _Fields, case: _Fields) -> Job:
 
 def _message(group: _Fields, case: _Fields) -> tuple[messages.Message, dict[str, Any]]:
     """The message and its options. Files from before the external interface name no interface."""
-    if group.choice("signatureInterface", "internal", "external") == "internal":
+    likeliest = "external" if "context" in case else "internal"
+    if group.choice("signatureInterface", likeliest, "internal", "external") == "internal":
         if group.get("externalMu", bool, False):
             return messages.Mu(case.hex("mu", length=MU_BYTES)), {}
         return messages.Internal(case.hex("message")), {"mu_on": "device"}

@@ -74,7 +74,7 @@ class Decoder:
     def feed(self, data: bytes) -> list[Frame]:
         """The frames that `data` completes, or shows to be damaged."""
         self._buffer += data
-        frames = []
+        frames: list[Frame] = []
         while found := next(self._headers(0), None):
             at, header = found
             self._skip(at)

@@ -1,5 +1,6 @@
 """The self-test: where its answers come from, that it names each broken part, and what follows."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
@@ -125,3 +126,17 @@ def test_loaded_key_survives_the_selftest():
         key = device.load(PrivateKey("ML-DSA-44", seed=oracle.SEED))
         assert not device.selftest().failed
         assert device.sign(key, b"m", deterministic=True).data == oracle.sign("ML-DSA-44", b"m")
+
+
+def test_without_cache_invalidation_the_cpu_reads_stale_data_and_the_selftest_fails():
+    """The engine writes where the CPU has just read, and the cache holds on to what was there."""
+    invalidate, nop = 0x500F, 0x0013
+    simulation = signers.rtl("engine")
+    with signers.connect(simulation) as device:
+        assert device.hash("SHA3-256", b"").data == hashlib.sha3_256().digest()
+        for index, word in enumerate(memoryview(simulation.state()["rom"]).cast("I")):
+            if word == invalidate:
+                for offset, mask in enumerate((invalidate ^ nop).to_bytes(2, "little")):
+                    simulation.flip("rom", 4 * index + offset, mask)
+        simulation.reset()
+        assert device.info().failed in ([Check.DMA], [Check.NTT])
