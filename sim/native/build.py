@@ -56,7 +56,8 @@ def build(
     archive = cache.cached("native", key, gather) / "library.a"
 
     sources, includes = [p.resolve() for p in sources], [p.resolve() for p in includes]
-    arguments = [*(f"-I{folder}" for folder in includes), *code, *text, *program_flags, *sources]
+    arguments: list[str | Path] = [f"-I{folder}" for folder in includes]
+    arguments += [*code, *text, *program_flags, *sources]
     if shared:
         arguments += ["-shared", "-Wl,-Bsymbolic,--whole-archive", archive]
         arguments.append("-Wl,--no-whole-archive")

@@ -76,6 +76,7 @@ static litepqc_status rederive(const mldsa_params *p, uint8_t *pk, const uint8_t
                              lpq_differ(tr, sk + MLDSA_SK_TR, p->tr_bytes));
     }
     litepqc_wipe(t0, t0_bytes);
+    litepqc_wipe(tr, sizeof tr);
     return status;
 }
 
@@ -106,5 +107,7 @@ litepqc_status mldsa_check_private_key(mldsa_alg alg, const uint8_t *sk, size_t 
     if (status != LITEPQC_OK) {
         return status;
     }
-    return seed != NULL ? regenerate(p, pk, sk, seed) : rederive(p, pk, sk);
+    status = seed != NULL ? regenerate(p, pk, sk, seed) : rederive(p, pk, sk);
+    /* That of a damaged key was never published, and would tell of the damage. */
+    return cleared_on_failure(status, pk, p->pk_bytes);
 }

@@ -59,6 +59,7 @@ LPQ_INLINE int32_t lpq_opaque(int32_t value) {
 
 /* All ones if value is negative, otherwise 0. */
 LPQ_INLINE int32_t lpq_negative(int32_t value) {
+    // cppcheck-suppress shiftTooManyBitsSigned ; GCC defines the shift as arithmetic.
     return lpq_opaque(value >> 31);
 }
 
@@ -67,8 +68,9 @@ static inline uint32_t lpq_differ(const uint8_t *a, const uint8_t *b, size_t len
     uint32_t difference = 0;
     size_t i = 0;
     if (lpq_aligned(a) && lpq_aligned(b)) {
-        for (; i + 4 <= len; i += 4) {
-            difference |= *(const lpq_word *)(a + i) ^ *(const lpq_word *)(b + i);
+        for (; i + 16 <= len; i += 16) {
+            const lpq_word *x = (const lpq_word *)(a + i), *y = (const lpq_word *)(b + i);
+            difference |= (x[0] ^ y[0]) | (x[1] ^ y[1]) | (x[2] ^ y[2]) | (x[3] ^ y[3]);
         }
     }
     for (; i < len; i++) {

@@ -33,13 +33,13 @@ static litepqc_status verify(const mldsa_params *p, const uint8_t *sig, size_t s
         begin_prepared(&s, p);
     }
     steps_load_seed(&s, SEED_CHALLENGE, sig, p->challenge_bytes);
-    /* Before tr and mu, whose hashing then overlaps the last of the arithmetic. */
-    steps_recover(&s, pk != NULL ? pk + MLDSA_RHO_BYTES : NULL, sig + p->challenge_bytes);
+    /* First, so that the engine has hashing to do while the CPU queues the arithmetic. */
     if (pk != NULL && message->format != MLDSA_MU) {
         absorb_public_key(&s, p, pk);
         steps_squeeze_seed(&s, SEED_TR, p->tr_bytes);
     }
     message_derive_mu(&s, p, message, pk != NULL ? NULL : prepared->tr);
+    steps_recover(&s, pk != NULL ? pk + MLDSA_RHO_BYTES : NULL, sig + p->challenge_bytes);
     steps_hash_init(&s);
     steps_hash_seed(&s, SEED_MU, MLDSA_MU_BYTES);
     steps_hash_w1(&s);

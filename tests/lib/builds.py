@@ -10,11 +10,14 @@ import pytest
 from dilithium_py import dilithium, ml_dsa
 
 from litepqc.sim import native
+from litepqc.soc import config
+from litepqc.soc.firmware import build_firmware
 
 C = Path(__file__).parent / "c"
 Q = 8380417
 STRIDE = 264
 BACKENDS = ("software", "ise", "offload", "engine")
+TARGETS = (*BACKENDS, "isa")
 ORACLES = {
     "ML-DSA-44": ml_dsa.ML_DSA_44,
     "ML-DSA-65": ml_dsa.ML_DSA_65,
@@ -94,3 +97,19 @@ def polys(*rows):
     array = raw[-raw.ctypes.data % 32 // 4 :][: len(rows) * STRIDE].reshape(-1, STRIDE)
     array[:, :256] = rows
     return array
+
+
+def config_for(backend):
+    """The SoC that runs `backend` soonest. "isa" stands for `ise` on that profile."""
+    if backend == "isa":
+        return config.resolve("isa")
+    return config.resolve("standard", [] if backend in ("offload", "engine") else ["engine=false"])
+
+
+def firmware(backend, program, **options):
+    name = "ise" if backend == "isa" else backend
+    return build_firmware(config_for(backend), C / program, name, **options)
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)

@@ -155,3 +155,8 @@ def test_ise_works_with_instruction_groups_switched_off(groups):
 )
 def test_offload_works_with_any_subset_of_the_units(units):
     check_a_case_of_each_group(library("offload", units=units))
+
+
+def test_the_engine_backend_works_with_three_hash_cores():
+    flags = ("-DENGINE_CORES=3", "-DENGINE_MODEL_CORES=3")
+    check_a_case_of_each_group(library("engine", flags=flags))

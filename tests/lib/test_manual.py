@@ -1,0 +1,29 @@
+"""The manual's example is a whole program, and its tables follow the headers."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from litepqc import sw
+from litepqc.sim import native
+
+PAGE = (Path(__file__).parents[2] / "docs" / "c-api.md").read_text()
+HEADERS = "".join(path.read_text() for path in sorted((sw.ROOT / "include").rglob("*.h")))
+
+
+def test_the_example_runs(tmp_path):
+    source = tmp_path / "example.c"
+    source.write_text(re.search(r"```c\n(.*?)```", PAGE, re.S)[1])
+    assert subprocess.check_output([native.build(sources=[source])], timeout=60) == b"valid\n"
+
+
+def test_the_statuses_agree_in_the_header_the_manual_and_python():
+    in_c = {(n, int(v)) for n, v in re.findall(r"LITEPQC_(?:ERR_)?(\w+) = (0|-\d+),", HEADERS)}
+    in_page = {(n, int(v)) for v, n in re.findall(r"\| (-?\d+) \| `LITEPQC_(?:ERR_)?(\w+)`", PAGE)}
+    assert in_c == in_page == {(status.name, status.value) for status in native.Status}
+
+
+def test_the_manual_names_every_function():
+    functions = re.findall(r"^(?:litepqc_status|void|int|static inline int) (\w+)\(", HEADERS, re.M)
+    assert len(functions) > 30
+    assert not [name for name in functions if name.removesuffix("_ctx") not in PAGE]
