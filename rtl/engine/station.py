@@ -7,7 +7,6 @@ from litepqc.rtl.engine.commands import COMMAND_LAYOUT, CommandUnit
 from litepqc.rtl.engine.streams import Fifo, Sweep, fires
 
 TICKET_BITS = 11
-DEPTH = 32
 # An entry is a command, or, with `wait`, holds a ticket and above it a station's index.
 ENTRY_LAYOUT = (*COMMAND_LAYOUT, ("skippable", 1), ("wait", 1))
 
@@ -19,9 +18,9 @@ class Station(LiteXModule):
     `retired` counts those that are done or skipped. `restart` zeroes both, while not `busy`.
     """
 
-    def __init__(self, unit: CommandUnit, sweep: Sweep, name: str) -> None:
+    def __init__(self, unit: CommandUnit, depth: int, sweep: Sweep, name: str) -> None:
         self._units = [unit]  # Not a submodule.
-        self.fifo = Fifo(ENTRY_LAYOUT, DEPTH, sweep, f"{name}_station")
+        self.fifo = Fifo(ENTRY_LAYOUT, depth, sweep, f"{name}_station")
         self.sink = self.fifo.sink
         self.issued = Signal(TICKET_BITS, name=f"{name}_issued")
         self.retired = Signal(TICKET_BITS, name=f"{name}_retired")
@@ -52,7 +51,7 @@ class Station(LiteXModule):
             sampled.eq(head.valid & head.wait & ~reached),
             reached.eq(sampled & ~reached & (watched >= head.data[:TICKET_BITS])),
             in_flight.eq(in_flight + fires(unit.command) - unit.done),
-            self.has_room.eq(self.fifo.level < DEPTH - 8),
+            self.has_room.eq(self.fifo.level < self.fifo.depth - 8),
             If(fires(self.sink) & ~self.sink.wait, self.issued.eq(self.issued + 1)),
             If(unit.done | skipped, self.retired.eq(self.retired + 1)),
             If(self.restart, self.issued.eq(0), self.retired.eq(0)),

@@ -46,6 +46,7 @@ class Fifo(LiteXModule):
     def __init__(self, layout: Layout, depth: int, sweep: Sweep | None, name: str) -> None:
         self.sink = sink = endpoint(layout, f"{name}_sink")
         self.source = source = endpoint(layout, f"{name}_source")
+        self.depth = depth
         self.level = Signal(max=depth + 1)
         self.empty = Signal()
 

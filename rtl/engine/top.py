@@ -65,7 +65,9 @@ class Engine(LiteXModule):
         )
         named = {"ntt": transform, "pwm": pwm, "pack": pack}
         named |= {f"hash{i}": core for i, core in enumerate(self.hashes)}
-        self.stations = [Station(unit, sweep, name) for name, unit in named.items()]
+        # Several cores run far ahead of pwm and pack, whose commands must not hold them up.
+        depth = 32 if keccak_cores == 1 else 128
+        self.stations = [Station(unit, depth, sweep, name) for name, unit in named.items()]
         self.submodules += self.stations
         for station in self.stations:
             station.watch(self.stations)

@@ -1,14 +1,14 @@
 /* Key generation on the engine. Its time is the hash unit's; the other units work in its shadow. */
 #include "plan.h"
 
+/* The whole operation fits the queue, so no step needs to reserve room. */
+_Static_assert(MLDSA_MAX_K *(2 * MLDSA_MAX_L + 12) + STEPS_SLACK <= ENGINE_QUEUE_DEPTH, "queue");
+
 void steps_expand_secrets(steps *s, uint8_t *out) {
     const mldsa_params *p = s->p;
     const uint32_t l = p->l, count = l + p->k, format = eta_format(p);
     const uint32_t sampler = p->eta == 2 ? ENGINE_SAMPLER_ETA2 : ENGINE_SAMPLER_ETA4;
     s->reach[3] = (uint8_t)count; /* The other banks hold at most k. */
-    steps_reserve(s, 3 * count);
-    share_seed(SEED_RHO_PRIME);
-    share_seed(SEED_RHO);
     engine_target(out, (size_t)(p->sk_t0 - p->sk_secrets));
     for (uint32_t i = 0; i < count; i++) {
         engine_push_to(next_core(s), ENGINE_CMD_SAMPLE(SLOT_KEY + i, SEED_RHO_PRIME, sampler, i));
@@ -23,8 +23,6 @@ void steps_import_secrets(steps *s, const uint8_t *in) {
     const mldsa_params *p = s->p;
     const uint32_t l = p->l, count = l + p->k, format = eta_format(p);
     s->reach[3] = (uint8_t)count; /* The other banks hold at most k. */
-    steps_reserve(s, 3 * count);
-    share_seed(SEED_RHO);
     for (uint32_t i = 0; i < count; i++) {
         in = unpack(s, SLOT_KEY + i, format, in, p->eta_bits);
         if (i < l) {
@@ -33,28 +31,31 @@ void steps_import_secrets(steps *s, const uint8_t *in) {
     }
 }
 
-/* Queues t[i] = NTT^-1(A[i] s1) + s2[i], but for the product. */
-ENGINE_INLINE void add_s2(uint32_t i, uint32_t l) {
-    engine_push(ENGINE_CMD_ADD(SLOT_W + i, SLOT_W + i, SLOT_KEY + l + i));
-}
+/* The point-wise unit runs in order, so adding s2 trails by this many rows, which cover the
+ * inverse transform. The packing of those last rows of t0 comes after t1, whose hash is waiting. */
+#define TRAILING_ROWS (ENGINE_CORES > 1 ? 2 : 1)
+#define T0_BYTES MLDSA_POLY_BYTES(MLDSA_T0_BITS)
 
 void steps_derive_public(steps *s, uint8_t *out) {
     const uint32_t k = s->p->k, l = s->p->l;
-    const size_t t0_bytes = MLDSA_POLY_BYTES(MLDSA_T0_BITS);
-    steps_reserve(s, k * (2 * l + 3));
-    engine_target(out, (k - 1) * t0_bytes);
-    for (uint32_t i = 0, row = slot_a(s->p); i < k; i++, row += l) {
-        sample_row(s, row, i, l);
-        if (i > 0) {
-            add_s2(i - 1, l);
-            engine_push(ENGINE_CMD_PACK(SLOT_W + i - 1, ENGINE_FORMAT_T0));
+    engine_target(out, (k - TRAILING_ROWS) * T0_BYTES);
+    s->last_t0 = out + (k - TRAILING_ROWS) * T0_BYTES;
+    for (uint32_t i = 0, row = slot_a(s->p); i < k + TRAILING_ROWS; i++, row += l) {
+        if (i < k) {
+            sample_row(s, row, i, l);
         }
-        multiply_row(SLOT_W + i, row, SLOT_Y, l);
-        engine_push(ENGINE_CMD_INTT(SLOT_W + i, SLOT_W + i));
+        if (i >= TRAILING_ROWS) {
+            const uint32_t t = SLOT_W + i - TRAILING_ROWS;
+            engine_push(ENGINE_CMD_ADD(t, t, SLOT_KEY + l + i - TRAILING_ROWS));
+            if (i < k) {
+                engine_push(ENGINE_CMD_PACK(t, ENGINE_FORMAT_T0));
+            }
+        }
+        if (i < k) {
+            multiply_row(SLOT_W + i, row, SLOT_Y, l);
+            engine_push(ENGINE_CMD_INTT(SLOT_W + i, SLOT_W + i));
+        }
     }
-    add_s2(k - 1, l);
-    /* Packing the last row now would keep the hashing of t1 waiting for its transform. */
-    s->last_t0 = out + (k - 1) * t0_bytes;
 }
 
 void steps_emit_t1(steps *s, uint8_t *out) {
@@ -63,6 +64,8 @@ void steps_emit_t1(steps *s, uint8_t *out) {
     for (uint32_t i = 0; i < k; i++) {
         engine_push(ENGINE_CMD_PACK_ABSORB(SLOT_W + i, ENGINE_FORMAT_T1));
     }
-    engine_target(s->last_t0, MLDSA_POLY_BYTES(MLDSA_T0_BITS));
-    engine_push(ENGINE_CMD_PACK(SLOT_W + k - 1, ENGINE_FORMAT_T0));
+    engine_target(s->last_t0, TRAILING_ROWS * T0_BYTES);
+    for (uint32_t i = k - TRAILING_ROWS; i < k; i++) {
+        engine_push(ENGINE_CMD_PACK(SLOT_W + i, ENGINE_FORMAT_T0));
+    }
 }

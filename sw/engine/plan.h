@@ -66,13 +66,6 @@ ENGINE_INLINE uint32_t next_core(steps *s) {
     return s->turn;
 }
 
-/* Gives the other cores a seed of core 0's. */
-ENGINE_INLINE void share_seed(steps_seed seed) {
-    for (uint32_t core = 1; core < ENGINE_CORES; core++) {
-        engine_push(ENGINE_CMD_COPY_SEED(seed, core));
-    }
-}
-
 /* Queues the unpacking of `bits`-wide fields: two commands. Returns the bytes that follow. */
 ENGINE_INLINE const uint8_t *unpack(steps *s, uint32_t slot, uint32_t format, const uint8_t *in,
                                     uint32_t bits) {
@@ -82,7 +75,7 @@ ENGINE_INLINE const uint8_t *unpack(steps *s, uint32_t slot, uint32_t format, co
     return in + MLDSA_POLY_BYTES(bits);
 }
 
-/* Queues row i of ExpandA(RHO) (FIPS 204, Algorithm 32): l commands. RHO must be shared. */
+/* Queues row i of ExpandA(RHO) (FIPS 204, Algorithm 32): l commands. */
 ENGINE_INLINE void sample_row(steps *s, uint32_t row_slot, uint32_t i, uint32_t l) {
     for (uint32_t j = 0; j < l; j++) {
         engine_push_to(next_core(s), ENGINE_CMD_SAMPLE(row_slot + j, SEED_RHO,

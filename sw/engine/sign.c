@@ -39,7 +39,6 @@ static void unpack_key(steps *s, uint32_t from, uint32_t to) {
 void steps_expand_private(steps *s, const uint8_t *in) {
     s->packed_key = in;
     s->reach[3] = (uint8_t)key_polys(s->p);
-    share_seed(SEED_RHO);
 }
 
 void steps_expand_deferred(steps *s) {
@@ -97,7 +96,6 @@ static void first_commit(steps *s) {
     steps_reserve(s, 4 * l + k * (3 * l + 5));
     plan_attempts(s);
     engine_push(ENGINE_CMD_SET_ROUNDING(rounding(s->p), s->p->omega));
-    share_seed(SEED_RHO_PRIME);
     for (uint32_t attempt = 0; attempt < 2; attempt++) {
         sample_mask(s);
         transform_mask(s, s->y[attempt]);

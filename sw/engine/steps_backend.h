@@ -1,7 +1,7 @@
 /* The `engine` backend's state, and those of its steps that are a store or two.
  *
- * These do not check for room: the queue is empty at steps_begin, and each longer step reserves
- * STEPS_SLACK commands beyond its own for them.
+ * These do not check for room: the queue is empty at steps_begin, and the longer steps leave
+ * STEPS_SLACK commands for them.
  */
 #ifndef LITEPQC_STEPS_BACKEND_H
 #define LITEPQC_STEPS_BACKEND_H
@@ -18,7 +18,7 @@ typedef struct {
     uint32_t turn;               /* The hash core that had the last job, */
     uint32_t backlog;            /* and how many turns core 0 sits out for its hashing. */
 
-    uint8_t *last_t0; /* Key generation: where the last polynomial of t0 is yet to go. */
+    uint8_t *last_t0; /* Key generation: where the last rows of t0 are yet to go. */
 
     /* Signing. Index 0 is this attempt, 1 the next. */
     const uint8_t *packed_key;                  /* Until it is all queued for unpacking. */
@@ -33,10 +33,20 @@ static inline void steps_note(steps *s, litepqc_status status) {
     }
 }
 
+/* Core 0 makes every seed. The others need those that polynomials are sampled from. */
+ENGINE_INLINE void share_seed(steps_seed seed) {
+    for (uint32_t core = 1; core < ENGINE_CORES; core++) {
+        if (seed == SEED_RHO || seed == SEED_RHO_PRIME) {
+            engine_push(ENGINE_CMD_COPY_SEED(seed, core));
+        }
+    }
+}
+
 ENGINE_INLINE void steps_load_seed(steps *s, steps_seed seed, const uint8_t *in, size_t len) {
     (void)s;
     engine_source(in, len);
     engine_push(ENGINE_CMD_LOAD_SEED(seed, len));
+    share_seed(seed);
 }
 
 ENGINE_INLINE void steps_store_seed(steps *s, steps_seed seed, uint8_t *out, size_t len) {
@@ -50,11 +60,16 @@ ENGINE_INLINE void steps_hash_init(steps *s) {
     engine_push(ENGINE_CMD_INIT(ENGINE_FUNCTION_SHAKE256));
 }
 
-static inline void steps_hash_bytes(steps *s, const uint8_t *in, size_t len) {
+ENGINE_INLINE void steps_hash_bytes(steps *s, const uint8_t *in, size_t len) {
     if (ENGINE_CORES > 1) {
         s->backlog += len / 256;
     }
-    steps_note(s, engine_absorb(in, len));
+    if (len <= ENGINE_MAX_LENGTH) {
+        engine_source(in, len);
+        engine_push(ENGINE_CMD_ABSORB(len));
+    } else {
+        steps_note(s, engine_absorb(in, len));
+    }
 }
 
 ENGINE_INLINE void steps_hash_seed(steps *s, steps_seed seed, size_t len) {
@@ -70,10 +85,13 @@ ENGINE_INLINE void steps_hash_u16(steps *s, uint16_t value) {
 ENGINE_INLINE void steps_squeeze_seed(steps *s, steps_seed seed, size_t len) {
     (void)s;
     engine_push(ENGINE_CMD_SQUEEZE_SEED(seed, len));
+    share_seed(seed);
 }
 
-static inline void steps_squeeze_bytes(steps *s, uint8_t *out, size_t len) {
-    steps_note(s, engine_squeeze(out, len));
+ENGINE_INLINE void steps_squeeze_bytes(steps *s, uint8_t *out, size_t len) {
+    (void)s;
+    engine_target(out, len);
+    engine_push(ENGINE_CMD_SQUEEZE(len)); /* The scheme takes at most 64 bytes. */
 }
 
 #endif

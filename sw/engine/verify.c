@@ -1,6 +1,9 @@
 /* Verification on the engine. Everything here is public. */
 #include "plan.h"
 
+/* The whole operation fits the queue, so no step needs to reserve room. */
+_Static_assert(MLDSA_MAX_K *(2 * MLDSA_MAX_L + 12) + STEPS_SLACK <= ENGINE_QUEUE_DEPTH, "queue");
+
 /* Queues row i of A, and t1[i] 2^d in the NTT domain. Returns the rest of t1. */
 ENGINE_INLINE const uint8_t *expand_row(steps *s, uint32_t row_slot, uint32_t i,
                                         const uint8_t *t1) {
@@ -12,8 +15,6 @@ ENGINE_INLINE const uint8_t *expand_row(steps *s, uint32_t row_slot, uint32_t i,
 
 void steps_expand_public(steps *s, const uint8_t *t1) {
     const uint32_t k = s->p->k, l = s->p->l;
-    steps_reserve(s, k * (l + 3));
-    share_seed(SEED_RHO);
     for (uint32_t i = 0, row = slot_a(s->p); i < k; i++, row += l) {
         t1 = expand_row(s, row, i, t1);
     }
@@ -42,13 +43,9 @@ void steps_recover(steps *s, const uint8_t *t1, const uint8_t *response) {
     const mldsa_params *p = s->p;
     const uint32_t k = p->k, l = p->l, format = z_format(p);
     s->verifying = true;
-    steps_reserve(s, 4 * l + k * (2 * l + 7));
 
     engine_push(ENGINE_CMD_SET_BOUND(p->gamma1 - p->beta));
     engine_push(ENGINE_CMD_SET_ROUNDING(rounding(p), p->omega));
-    if (t1 != NULL) {
-        share_seed(SEED_RHO);
-    }
     for (uint32_t j = 0; j < l; j++) {
         response = unpack(s, SLOT_Y + j, format, response, p->z_bits);
         engine_push(ENGINE_CMD_CHECK_NORM(SLOT_Y + j));
