@@ -6,7 +6,15 @@ The gateware's decoder, the C header and the manual's tables all derive from thi
 from dataclasses import dataclass
 from enum import Enum, IntEnum
 
-from litepqc.isa.engine_formats import FORMATS, FUNCTIONS, ROUNDINGS, SAMPLERS, SEED_BYTES
+from litepqc.isa.engine_formats import (
+    FORMATS,
+    FUNCTIONS,
+    ROUNDINGS,
+    SAMPLERS,
+    SEED_BYTES,
+    formats,
+    samplers,
+)
 
 MAGIC = 0x4C51  # "LQ"
 VERSION = 1
@@ -83,7 +91,7 @@ class Error(IntEnum):
 
 ERROR_CAUSES = {
     Error.COMMAND: "A store to an unassigned offset or an absent core, or of less than a word.",
-    Error.OPERAND: "An operand out of range, or a reserved bit set.",
+    Error.OPERAND: "An operand out of range or not allowed, or a reserved bit set.",
     Error.ADDRESS: "The bus refused a DMA transfer.",
     Error.OVERFLOW: "A store to a full queue.",
     Error.SEQUENCE: "Absorbing after squeezing without INIT, or packing more hints than fit.",
@@ -105,6 +113,7 @@ FEATURES = Register(
     (
         Field("lanes", 0, 4, "Coefficients in a row."),
         Field("cores", 4, 2, "Hash cores."),
+        Field("mlkem", 6, 1, "It has the ML-KEM commands, formats and samplers."),
         Field("slots", 8, 8, "Polynomial slots."),
         Field("queue", 16, 10, "Commands that the queue holds."),
     ),
@@ -166,11 +175,17 @@ class Command:
     units: tuple[Unit, ...]
     operands: tuple[Field, ...]
     doc: str
+    mlkem: bool = False
 
     @property
     def skippable(self) -> bool:
         """Whether UNLESS_REJECTED may be set."""
         return self.units in (_NTT, _PWM) and self.name != "VERDICT"
+
+    @property
+    def crosses_pairs(self) -> bool:
+        """Whether it reads `a` for a neighbour in `d`, so that the two must differ."""
+        return self.mlkem and self.units == _PWM and A in self.operands
 
     def offset(self, *, unless_rejected: bool = False, core: int = 0) -> int:
         flags = unless_rejected << UNLESS_REJECTED.lsb | core << CORE.lsb
@@ -266,13 +281,48 @@ _TABLE = (
     ("VERDICT",        0x35, _PWM, (),
      "Report in `rejected` whether a check has failed since the last VERDICT, and start afresh."),
 )
+
+# The ML-KEM option. Coefficients are in [0, 3329). With both d and a, pwm needs d != a.
+_KEM_TABLE = (
+    ("COMPARE_POLY",   0x14, _BOTH, (POLY, FORMAT),
+     "Read a packed polynomial, and note a mismatch unless the slot packs to the same bytes. "
+     "The note lasts until BEGIN, and no register shows it."),
+    ("SQUEEZE_ON_MISMATCH", 0x15, _HASH, (SEED, SEED_LENGTH),
+     "SQUEEZE_SEED, in the same time, but the seed changes only after a mismatch on this core."),
+    ("DECODE_MESSAGE", 0x16, _HASH, (POLY, SEED), "Unpack a seed's first 32 bytes as KEM1."),
+    ("ENCODE_MESSAGE", 0x07, _BOTH, (POLY, SEED), "Pack as KEM1 into a seed's first 32 bytes."),
+
+    ("KEM_NTT",        0x22, _NTT, (D, A), "d = NTT(a) of FIPS 203."),
+    ("KEM_INTT",       0x23, _NTT, (D, A), "d = NTT^-1(a) of FIPS 203."),
+
+    ("KEM_ADD",        0x38, _PWM, (D, C, B), "d = c + b mod 3329."),
+    ("KEM_SUB",        0x39, _PWM, (D, C, B), "d = c - b mod 3329."),
+    ("KEM_TWIST",      0x3A, _PWM, (D, A),
+     "d[2i] = a[2i + 1] * gamma_i and d[2i + 1] = a[2i], with FIPS 203's gamma_i."),
+    ("KEM_MUL_EVEN",   0x3B, _PWM, (D, A, B), "d[j] = a[j & ~1] * b[j]."),
+    ("KEM_MUL_ADD_EVEN", 0x3C, _PWM, (D, C, A, B), "d[j] = c[j] + a[j & ~1] * b[j]."),
+    ("KEM_MUL_ADD_ODD", 0x3D, _PWM, (D, C, A, B),
+     "d[j] = c[j] + a[j | 1] * b[j]. With b twisted, this completes MultiplyNTTs."),
+)
 # fmt: on
 
 COMMANDS = {row[0]: Command(*row) for row in _TABLE}
+COMMANDS |= {row[0]: Command(*row, mlkem=True) for row in _KEM_TABLE}
+
+
+def commands(mlkem: bool) -> list[Command]:
+    """Those of an engine with or without the ML-KEM option."""
+    return [command for command in COMMANDS.values() if mlkem or not command.mlkem]
+
+
+def largest(field: Field, mlkem: bool) -> int | None:
+    """`field.most` for an engine with or without the ML-KEM option."""
+    tables = {FORMAT: len(formats(mlkem)), SAMPLER: len(samplers(mlkem))}
+    return tables[field] - 1 if field in tables else field.most
 
 
 def _check_table() -> None:
-    if len({command.opcode for command in COMMANDS.values()}) != len(_TABLE):
+    if len({command.opcode for command in COMMANDS.values()}) != len(_TABLE + _KEM_TABLE):
         raise ValueError("two engine commands share a name or an opcode")
     for command in COMMANDS.values():
         masks = [field.mask for field in command.operands]

@@ -7,6 +7,7 @@ from litepqc.isa.ring import N, Q
 
 DROPPED_BITS = 13  # FIPS 204's d.
 SEED_BYTES = 64
+KEM_Q = 3329
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Coding(Enum):
     LOW = "packs f = offset - r0 of Power2Round(x); unpacks x = r0"
     SIGNED = "packs f = x; unpacks a signed f in (-q, q)"
     MOD5 = "x = offset - (f mod 5)"
+    KEM_PLAIN = "f = x; unpacks f mod 3329"
+    KEM_COMPRESSED = "packs Compress(x); unpacks Decompress(f)"
+    KEM_BINOMIAL = "x = the ones in the low half of f, less those in the high half, mod 3329"
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,11 @@ class Format:
     used: int | None = None
 
     @property
+    def mlkem(self) -> bool:
+        """Whether only an engine with the ML-KEM option has it."""
+        return self.coding.name.startswith("KEM_")
+
+    @property
     def size(self) -> int:
         """Bytes in a packed polynomial."""
         return N * self.width // 8
@@ -58,6 +67,8 @@ class Format:
 _Z17 = Format("Z17", 18, Coding.CENTRED, 1 << 17)
 _Z19 = Format("Z19", 20, Coding.CENTRED, 1 << 19)
 _ETA4 = Format("ETA4", 4, Coding.CENTRED, 4, limit=8)
+_KEM12 = Format("KEM12", 12, Coding.KEM_PLAIN, limit=KEM_Q - 1)
+MESSAGE = Format("KEM1", 1, Coding.KEM_COMPRESSED)
 FORMATS = (
     Format("WORD", 32, Coding.SIGNED, used=24),
     Format("T1", 10, Coding.HIGH),
@@ -68,17 +79,25 @@ FORMATS = (
     _Z19,
     Format("W1_6", 6, Coding.PLAIN),
     Format("W1_4", 4, Coding.PLAIN),
+    _KEM12,
+    MESSAGE,
+    *(Format(f"KEM{d}", d, Coding.KEM_COMPRESSED) for d in (4, 5, 10, 11)),
 )
 
 
 @dataclass(frozen=True)
 class Sampler:
-    """Reads `function`(the first `seed_bytes` of a seed || a 16-bit nonce) as `format`."""
+    """Reads `function`(the first `seed_bytes` of a seed || a nonce) as `format`."""
 
     name: str
     function: Function
     seed_bytes: int
     format: Format
+    nonce_bytes: int = 2
+
+    @property
+    def mlkem(self) -> bool:
+        return self.format.mlkem
 
 
 SAMPLERS = (
@@ -87,6 +106,9 @@ SAMPLERS = (
     Sampler("ETA4", SHAKE256, 64, _ETA4),
     Sampler("MASK17", SHAKE256, 64, _Z17),
     Sampler("MASK19", SHAKE256, 64, _Z19),
+    Sampler("KEM_UNIFORM", SHAKE128, 32, _KEM12),
+    Sampler("CBD2", SHAKE256, 32, Format("CBD2", 4, Coding.KEM_BINOMIAL), nonce_bytes=1),
+    Sampler("CBD3", SHAKE256, 32, Format("CBD3", 6, Coding.KEM_BINOMIAL), nonce_bytes=1),
 )
 
 
@@ -103,3 +125,12 @@ class Rounding:
 
 
 ROUNDINGS = (Rounding("Q88", 44), Rounding("Q32", 16))
+
+
+def formats(mlkem: bool) -> tuple[Format, ...]:
+    """Those of an engine with or without the ML-KEM option, whose entries come last."""
+    return tuple(format for format in FORMATS if mlkem or not format.mlkem)
+
+
+def samplers(mlkem: bool) -> tuple[Sampler, ...]:
+    return tuple(sampler for sampler in SAMPLERS if mlkem or not sampler.mlkem)

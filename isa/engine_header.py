@@ -7,11 +7,14 @@ from litepqc.isa.engine import Command, Field
 from litepqc.isa.engine_formats import (
     FORMATS,
     FUNCTIONS,
+    KEM_Q,
     ROUNDINGS,
     SAMPLERS,
     SEED_BYTES,
     Coding,
     Format,
+    formats,
+    samplers,
 )
 
 _CONSTANTS = {
@@ -25,6 +28,9 @@ _CONSTANTS = {
     "BANKS": len(engine.BANK_SLOTS),
     "MAX_CORES": engine.MAX_CORES,
     "MAX_HINT_POLYS": engine.MAX_HINT_POLYS,
+    "KEM_Q": KEM_Q,
+    "FIRST_KEM_FORMAT": len(formats(mlkem=False)),
+    "FIRST_KEM_SAMPLER": len(samplers(mlkem=False)),
     "MAX_LENGTH": engine.LENGTH.of(~0),
     "COMMAND_BASE": engine.COMMAND_BASE,
 }
@@ -51,10 +57,15 @@ def _format_row(format: Format) -> str:
 
 
 def _operand_enums() -> Iterator[str]:
-    tables = {"FUNCTION": FUNCTIONS, "FORMAT": FORMATS, "SAMPLER": SAMPLERS, "ROUNDING": ROUNDINGS}
-    for kind, table in tables.items():
-        for code, entry in enumerate(table):
-            yield _define(f"{kind}_{entry.name}", code)
+    tables = {
+        "FUNCTION": [entry.name for entry in FUNCTIONS],
+        "FORMAT": [entry.name for entry in FORMATS],
+        "SAMPLER": [entry.name for entry in SAMPLERS],
+        "ROUNDING": [entry.name for entry in ROUNDINGS],
+    }
+    for kind, names in tables.items():
+        for code, name in enumerate(names):
+            yield _define(f"{kind}_{name}", code)
     for code, coding in enumerate(Coding):
         yield _define(f"CODING_{coding.name}", code)
 
@@ -72,7 +83,9 @@ def _model_tables() -> Iterator[str]:
         [f"{s.name}, {s.function.name}, {s.seed_bytes}, {_format_row(s.format)}" for s in SAMPLERS],
     )
     yield _list("ROUNDINGS", "name, gamma2", [f"{r.name}, {r.gamma2}" for r in ROUNDINGS])
-    commands = engine.COMMANDS.values()
+    yield _list("NONCE_BYTES", "sampler, bytes", [f"{s.name}, {s.nonce_bytes}" for s in SAMPLERS])
+    yield _list("KEM_COMMANDS", "name", [c.name for c in engine.COMMANDS.values() if c.mlkem])
+    commands = engine.commands(mlkem=False)
     yield _list(
         "COMMANDS",
         "name, opcode, operand mask, may be skipped, names a core",

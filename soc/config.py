@@ -29,7 +29,7 @@ _CHOICES: dict[str, tuple[Value, ...]] = {
 }
 
 #: Parameters that mean nothing without the engine.
-_ENGINE_PARAMETERS = ("lanes", "ntt", "butterflies", "multiplier", "keccak_cores")
+_ENGINE_PARAMETERS = ("lanes", "ntt", "butterflies", "multiplier", "keccak_cores", "mlkem")
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Config:
     butterflies: int = 8
     multiplier: str = "dsp"
     keccak_cores: int = 1
+    mlkem: bool = False
     # One switch for each group of custom instructions.
     xpqc_mul: bool = True
     xpqc_reduce: bool = True

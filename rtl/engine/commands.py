@@ -6,10 +6,11 @@ from operator import or_
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import C, Case, Signal
+from migen import C, Case, Mux, Signal
 from migen.fhdl.structure import _Value
 
-from litepqc.isa.engine import COMMANDS, CORE, OPCODE, Command, Field, Unit
+from litepqc.isa.engine import COMMANDS, CORE, FORMAT, OPCODE, Command, Field, Unit, commands
+from litepqc.isa.engine_formats import FORMATS, MESSAGE
 from litepqc.rtl.engine.streams import endpoint
 
 COMMAND_LAYOUT = (("data", 32), ("opcode", OPCODE.width), ("core", CORE.width))
@@ -23,6 +24,15 @@ def operand(command: stream.Endpoint, field: Field) -> _Value:
     """The bits that a valid operand can have set."""
     width = field.width if field.most is None else field.most.bit_length()
     return command.data[field.lsb : field.lsb + width]
+
+
+def exceeds(value: _Value, most: int) -> _Value:
+    """value > most, as plain logic rather than a carry chain."""
+    return any_of(
+        value[bit] & (value[bit + 1 :] == most >> bit + 1) if bit + 1 < len(value) else value[bit]
+        for bit in range(len(value))
+        if not most >> bit & 1
+    )
 
 
 def lookup(module: LiteXModule, index: _Value, values: dict[int, int], width: int) -> Signal:
@@ -39,10 +49,11 @@ class CommandUnit(LiteXModule):
     When `done` rises, the command has read its slots, and every later read sees what it wrote.
     """
 
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, mlkem: bool) -> None:
+        self.mlkem = mlkem
         self.command = endpoint(COMMAND_LAYOUT, f"{unit.value}_command")
         self.done = Signal(name=f"{unit.value}_done")
-        self.commands = [command for command in COMMANDS.values() if unit in command.units]
+        self.commands = [command for command in commands(mlkem) if unit in command.units]
 
     def decode(self, value: Callable[[Command], int], width: int = 1) -> Signal:
         """`value` of the offered command, from as few opcode bits as tell this unit's apart."""
@@ -54,6 +65,14 @@ class CommandUnit(LiteXModule):
         )
         values = {command.opcode % 2**bits: int(value(command)) for command in self.commands}
         return lookup(self, self.command.opcode[:bits], values, width)
+
+    def has(self, field: Field) -> Signal:
+        return self.decode(lambda command: field in command.operands)
+
+    def format(self) -> _Value:
+        """The offered command's packed format, which the message commands imply."""
+        implied = self.is_one_of("ENCODE_MESSAGE", "DECODE_MESSAGE")
+        return Mux(implied, FORMATS.index(MESSAGE), operand(self.command, FORMAT))
 
     def is_one_of(self, *names: str) -> Signal:
         chosen = [COMMANDS[name] for name in names]

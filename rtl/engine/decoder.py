@@ -4,15 +4,25 @@ from litex.gen import LiteXModule
 from migen import C, Case, Cat, If, Mux, Replicate, Signal
 from migen.fhdl.structure import _Value
 
-from litepqc.isa.engine_formats import DROPPED_BITS, FORMATS, SAMPLERS, Coding, Format
+from litepqc.isa.engine_formats import DROPPED_BITS, KEM_Q, Coding, Format, formats, samplers
 from litepqc.isa.ring import COEFF_BITS, N, Q
-from litepqc.rtl.engine.commands import any_of, lookup
+from litepqc.rtl.engine.commands import any_of, exceeds, lookup
 from litepqc.rtl.engine.streams import endpoint
 
-# The packed formats, in their own numbering, then those that only a sampler uses.
-DECODED_FORMATS = tuple(dict.fromkeys([*FORMATS, *(sampler.format for sampler in SAMPLERS)]))
 _NEGATED = (Coding.CENTRED, Coding.LOW, Coding.MOD5)
 _SIGNED_BITS = COEFF_BITS + 1
+_COMPRESSED_BITS = 11  # Narrower fields are scaled up to this, and share its Decompress.
+
+
+def _addend(format: Format) -> int:
+    """What brings the field, inverted for the negated codings, into [-q, q)."""
+    if format.coding in _NEGATED:
+        return format.offset + 1  # offset - f = (offset + 1) + ~f.
+    if format.coding is Coding.KEM_PLAIN:
+        return -KEM_Q % (1 << _SIGNED_BITS)
+    if format.coding is Coding.KEM_BINOMIAL:
+        return -(format.width // 2) % (1 << _SIGNED_BITS)
+    return 0
 
 
 class Decoder(LiteXModule):
@@ -23,11 +33,13 @@ class Decoder(LiteXModule):
     Latency: 7 cycles. Everything stalls while `source.ready` is low.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, mlkem: bool = False) -> None:
+        # The packed formats, in their own numbering, then those that only a sampler uses.
+        self.formats = tuple(dict.fromkeys([*formats(mlkem), *(s.format for s in samplers(mlkem))]))
         self.sink = endpoint([("data", 64)], "decoder_sink")
         self.source = endpoint([("data", 2 * COEFF_BITS)], "decoder_source")
         self.enable, self.sampling = Signal(), Signal()
-        self.format = Signal(max=len(DECODED_FORMATS))
+        self.format = Signal(max=len(self.formats))
         self.malformed = Signal()
 
         self._advance = self.source.ready
@@ -44,6 +56,8 @@ class Decoder(LiteXModule):
         return self._flags[-1]
 
     def _constant(self, values: list[int], width: int) -> Signal:
+        if len(set(values)) == 1:
+            return C(values[0], width)
         register = Signal(width, name="format_constant")
         self.sync += register.eq(lookup(self, self.format, dict(enumerate(values)), width))
         return register
@@ -51,7 +65,7 @@ class Decoder(LiteXModule):
     def _cut(self) -> tuple[Signal, Signal]:
         """The next two fields, from a window on the current word and the one waiting on `sink`."""
         sink = self.sink
-        step = self._constant([f.width for f in DECODED_FORMATS], 6)  # In pairs of bits.
+        step = self._constant([f.width for f in self.formats], 6)  # In pairs of bits.
         word, word_valid = Signal(64), self._flag()
         start = self._flag(5)
         end, started = Signal(6), self._flag()
@@ -87,28 +101,32 @@ class Decoder(LiteXModule):
     def _field(self, chunk: Signal, format: Format, index: int) -> tuple[_Value, _Value]:
         """Field `index` as a signed number, and whether it is above the limit."""
         field = chunk[index * format.width :][: format.used or format.width]
-        above = C(0)
-        if format.limit == Q - 1:  # Spelled out, so that it needs no carry chain.
-            above = (field[13:] == (Q - 1) >> 13) & (field[:13] != 0)
-        elif format.limit is not None:
-            above = lookup(self, field, {f: f > format.limit for f in range(2 ** len(field))}, 1)
+        above = C(0) if format.limit is None else exceeds(field, format.limit)
         if format.coding is Coding.HIGH:
             return Cat(Replicate(0, DROPPED_BITS), field), above
         if format.coding is Coding.MOD5:
             return lookup(self, field, {f: f % 5 for f in range(2 ** len(field))}, 3), above
+        if format.coding is Coding.KEM_BINOMIAL:  # x + eta: the high half counts its zeros.
+            high_half = (1 << format.width) - (1 << format.width // 2)
+            counts = {f: (f ^ high_half).bit_count() for f in range(1 << format.width)}
+            return lookup(self, field, counts, 3), above
+        if format.coding is Coding.KEM_COMPRESSED:
+            return field << _COMPRESSED_BITS - format.width, above
         return field, above
 
     def _decode(self, chunk: Signal, valid: Signal, index: int) -> tuple[Signal, Signal, _Value]:
         """A coefficient in [0, q), its validity, and the strobe of a malformed field."""
-        negate = self._constant([f.coding in _NEGATED for f in DECODED_FORMATS], 1)
-        # offset - f = (offset + 1) + ~f.
-        offsets = [f.offset + 1 if f.coding in _NEGATED else 0 for f in DECODED_FORMATS]
-        offset = self._constant(offsets, _SIGNED_BITS)
-        chosen = self._constant([1 << i for i in range(len(DECODED_FORMATS))], len(DECODED_FORMATS))
-        choices = [self._field(chunk, format, index) for format in DECODED_FORMATS]
+        negate = self._constant([f.coding in _NEGATED for f in self.formats], 1)
+        offset = self._constant([_addend(f) for f in self.formats], _SIGNED_BITS)
+        modulus = self._constant([KEM_Q if f.mlkem else Q for f in self.formats], COEFF_BITS)
+        compressed = self._constant([f.coding is Coding.KEM_COMPRESSED for f in self.formats], 1)
+        chosen = self._constant([1 << i for i in range(len(self.formats))], len(self.formats))
+        choices = [self._field(chunk, format, index) for format in self.formats]
 
         field, above = Signal(_SIGNED_BITS), Signal()
         signed, value = Signal(_SIGNED_BITS), Signal(COEFF_BITS)
+        scaled = Signal(_COMPRESSED_BITS + KEM_Q.bit_length())
+        self.comb += scaled.eq(field[:_COMPRESSED_BITS] * KEM_Q + (1 << _COMPRESSED_BITS - 1))
         field_valid, signed_valid, value_valid = self._flag(), self._flag(), self._flag()
         self.sync += If(
             self._advance,
@@ -116,8 +134,9 @@ class Decoder(LiteXModule):
             above.eq(any_of(chosen[i] & a for i, (_, a) in enumerate(choices))),
             field_valid.eq(valid),
             signed.eq(offset + (field ^ Replicate(negate, _SIGNED_BITS))),
+            If(compressed, signed.eq(scaled[_COMPRESSED_BITS:])),
             signed_valid.eq(field_valid & ~(above & self.sampling)),
-            value.eq(signed + Mux(signed[-1], Q, 0)),
+            value.eq(signed + Mux(signed[-1], modulus, 0)),
             value_valid.eq(signed_valid),
         )
         return value, value_valid, field_valid & above & ~self.sampling

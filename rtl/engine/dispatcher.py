@@ -6,8 +6,8 @@ from litex.gen import LiteXModule
 from migen import FSM, Array, Cat, If, Memory, Mux, NextState, NextValue, Signal
 
 from litepqc.isa import engine
-from litepqc.isa.engine import COMMANDS, SLOTS, Command, Unit
-from litepqc.rtl.engine.commands import COMMAND_LAYOUT, any_of, lookup, operand
+from litepqc.isa.engine import SLOTS, Command, Field, Unit
+from litepqc.rtl.engine.commands import COMMAND_LAYOUT, any_of, exceeds, lookup, operand
 from litepqc.rtl.engine.station import TICKET_BITS, Station
 from litepqc.rtl.engine.streams import endpoint
 
@@ -49,7 +49,7 @@ class Dispatcher(LiteXModule):
     start again. `quiet` says that they have drained; `wipe` is a strobe, and `wiping` follows it.
     """
 
-    def __init__(self, stations: list[Station]) -> None:
+    def __init__(self, stations: list[Station], mlkem: bool) -> None:
         self.sink = endpoint(QUEUE_LAYOUT, "dispatcher_sink")
         self.command = endpoint(QUEUE_LAYOUT, "dispatched")
         self.quiet, self.wiping, self.halt = Signal(), Signal(), Signal()
@@ -59,21 +59,29 @@ class Dispatcher(LiteXModule):
         self.bad_command, self.bad_operand = Signal(), Signal()
 
         self._stations = stations
+        self._mlkem, self._commands = mlkem, engine.commands(mlkem)
         self._index_bits = (len(stations) - 1).bit_length()
         self.scoreboard = Scoreboard(TICKET_BITS + self._index_bits)
         self.fsm = FSM(reset_state="FORGET")
         self._sequence()
 
     def _decode(self, value: Callable[[Command], int], width: int = 1) -> Signal:
-        values = {command.opcode: int(value(command)) for command in COMMANDS.values()}
+        values = {command.opcode: int(value(command)) for command in self._commands}
         return lookup(self, self.command.opcode, values, width)
+
+    def _has(self, field: Field) -> Signal:
+        return self._decode(lambda command: field in command.operands)
+
+    def _runs_on(self, unit: Unit) -> Signal:
+        return self._decode(lambda command: unit in command.units)
 
     def _check(self) -> tuple[Signal, Signal]:
         """Whether the offset and the operands are bad, a cycle after the command is taken."""
         command = self.command
         cores = len(self._stations) - STATIONS.index(Unit.HASH)
-        has_core = self._decode(lambda c: Unit.HASH in c.units)
-        limited = {f: None for c in COMMANDS.values() for f in c.operands if f.most is not None}
+        has_core = self._runs_on(Unit.HASH)
+        fields = dict.fromkeys(field for c in self._commands for field in c.operands)
+        limits = {field: engine.largest(field, self._mlkem) for field in fields}
         to = operand(command, engine.TO)
         bad_offset, bad_operand = Signal(), Signal()
         self.sync += [
@@ -84,12 +92,13 @@ class Dispatcher(LiteXModule):
             ),
             bad_operand.eq(
                 (command.data & ~self._decode(lambda c: sum(f.mask for f in c.operands), 32) != 0)
-                | self._decode(lambda c: engine.TO in c.operands)
-                & ((to == command.core) | (to >= cores))
+                | self._has(engine.TO) & ((to == command.core) | (to >= cores))
+                | self._decode(lambda c: c.crosses_pairs)
+                & (operand(command, engine.D) == operand(command, engine.A))
                 | any_of(
-                    self._decode(lambda c, f=field: f in c.operands)
-                    & _exceeds(command.data[field.bits], field.most)
-                    for field in limited
+                    self._has(field) & exceeds(command.data[field.bits], most)
+                    for field, most in limits.items()
+                    if most is not None
                 )
             ),
         ]
@@ -99,14 +108,14 @@ class Dispatcher(LiteXModule):
         """The command's stations, the one that uses its slots, and the bytes that name those."""
         command = self.command
         targets, owner, slots = Signal(len(self._stations)), Signal(self._index_bits), Signal(4)
-        goes_to = [self._decode(lambda c, u=unit: u in c.units) for unit in STATIONS]
+        goes_to = [self._runs_on(unit) for unit in STATIONS]
         first_core = STATIONS.index(Unit.HASH)
         cores = range(len(self._stations) - first_core)
         # Of a command for both hash and pack, pack reads the slot.
         index = self._decode(
             lambda c: STATIONS.index(c.units[-1]) if c.units[0] in STATIONS else 0, 2
         )
-        copies, to = self._decode(lambda c: engine.TO in c.operands), operand(command, engine.TO)
+        copies, to = self._has(engine.TO), operand(command, engine.TO)
         hashes = [goes_to[-1] & (command.core == i) | copies & (to == i) for i in cores]
         self.sync += [
             targets.eq(Cat(*goes_to[:-1], *hashes)),
@@ -218,12 +227,3 @@ class Dispatcher(LiteXModule):
         for i, station in enumerate(stations):
             self.comb += entry.connect(station.sink, omit={"valid", "ready"})
             self.sync += station.sink.valid.eq(waits & (user == i) | issuing[-1] & held_targets[i])
-
-
-def _exceeds(value: Signal, most: int) -> Signal:
-    """value > most, as plain logic rather than a carry chain."""
-    return any_of(
-        value[bit] & (value[bit + 1 :] == most >> bit + 1) if bit + 1 < len(value) else value[bit]
-        for bit in range(len(value))
-        if not most >> bit & 1
-    )

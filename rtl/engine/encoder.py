@@ -4,22 +4,30 @@ from litex.gen import LiteXModule
 from migen import FSM, Array, Case, Cat, If, Mux, NextState, NextValue, Signal
 
 from litepqc.isa.engine import MAX_HINT_POLYS, OMEGA
-from litepqc.isa.engine_formats import DROPPED_BITS, FORMATS, Coding, Format
+from litepqc.isa.engine_formats import DROPPED_BITS, KEM_Q, Coding, Format, formats
 from litepqc.isa.ring import COEFF_BITS, N, Q
 from litepqc.rtl.engine.commands import any_of, lookup
 from litepqc.rtl.engine.streams import Fifo, Sweep, endpoint, fires
 
 _INVERTED = (Coding.CENTRED, Coding.LOW)
+_COMPRESS_SHIFT = 24  # Enough for Compress to be exact; the tests try every input.
 
 
 def _addend(format: Format, negative: bool) -> int:
     """k such that the field is x + k, or ~(x + k) = -1 - k - x for the inverted codings."""
     if format.coding is Coding.HIGH:
-        return 2 ** (DROPPED_BITS - 1) - 1
+        return (1 << DROPPED_BITS - 1) - 1
     if format.coding in _INVERTED:
         wrap = Q if negative and format.coding is Coding.CENTRED else 0
-        return (-1 - format.offset - wrap) % 2**format.width
+        return (-1 - format.offset - wrap) % (1 << format.width)
     return 0
+
+
+def _scale(format: Format) -> int:
+    """2^width / 3329 as a fraction: Compress divides by multiplying."""
+    if format.coding is not Coding.KEM_COMPRESSED:
+        return 0
+    return ((1 << format.width + _COMPRESS_SHIFT) + KEM_Q // 2) // KEM_Q
 
 
 def _single(format: Format) -> bool:
@@ -34,10 +42,11 @@ class Encoder(LiteXModule):
     Latency: 4 cycles. Everything stalls while `source.ready` is low.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, mlkem: bool = False) -> None:
+        known = formats(mlkem)
         self.sink = sink = endpoint([("data", 2 * COEFF_BITS)], "encoder_sink")
         self.source = source = endpoint([("data", 32)], "encoder_source")
-        self.format = Signal(max=len(FORMATS))
+        self.format = Signal(max=len(known))
         advance = source.ready
 
         def constant(values: list[int]) -> Signal:
@@ -47,17 +56,25 @@ class Encoder(LiteXModule):
             )
             return register
 
-        single = constant([_single(f) for f in FORMATS])
-        chosen = constant([1 << i for i in range(len(FORMATS))])
-        step = constant([f.width // 2 if _single(f) else f.width for f in FORMATS])  # Bit pairs.
-        addends = [constant([_addend(f, negative) for f in FORMATS]) for negative in (False, True)]
+        single = constant([_single(f) for f in known])
+        chosen = constant([1 << i for i in range(len(known))])
+        step = constant([f.width // 2 if _single(f) else f.width for f in known])  # Bit pairs.
+        addends = [constant([_addend(f, negative) for f in known]) for negative in (False, True)]
 
         second, pairs = Signal(), Signal(max=N // 2)
         taken = [Signal(COEFF_BITS, name="taken") for _ in range(2)]
         sums = [Signal(COEFF_BITS, name="field_sum") for _ in range(2)]
         chunk, valid, last = Signal(32), Signal(3), Signal(3)
 
+        compressed = [Signal(_COMPRESS_SHIFT + 12, name="compressed") for _ in range(2)]
+        if mlkem:
+            scale, half = constant([_scale(f) for f in known]), 1 << _COMPRESS_SHIFT - 1
+            for product, x in zip(compressed, taken, strict=True):
+                self.sync += If(advance, product.eq(x[: KEM_Q.bit_length()] * scale + half))
+
         def chunk_of(format: Format) -> Cat:
+            if format.coding is Coding.KEM_COMPRESSED:
+                return Cat(product[_COMPRESS_SHIFT:][: format.width] for product in compressed)
             if format.coding is Coding.HIGH:
                 return Cat(total[DROPPED_BITS:] for total in sums)
             fields = Cat(total[: format.width] for total in sums[: 1 if _single(format) else 2])
@@ -74,7 +91,7 @@ class Encoder(LiteXModule):
                 t.eq(x + Mux(x[-1], addends[1], addends[0]))
                 for t, x in zip(sums, taken, strict=True)
             ],
-            chunk.eq(any_of(Mux(chosen[i], chunk_of(f), 0) for i, f in enumerate(FORMATS))),
+            chunk.eq(any_of(Mux(chosen[i], chunk_of(f), 0) for i, f in enumerate(known))),
             valid.eq(Cat(sink.valid, valid)),
             last.eq(Cat(fires(sink) & (pairs == N // 2 - 1), last)),
         )

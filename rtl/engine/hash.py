@@ -7,10 +7,10 @@ from migen.fhdl.structure import _Value
 
 from litepqc.isa import engine
 from litepqc.isa.engine import Command, Unit
-from litepqc.isa.engine_formats import FORMATS, FUNCTIONS, SAMPLERS, SEED_BYTES, SHAKE256
+from litepqc.isa.engine_formats import FUNCTIONS, MESSAGE, SEED_BYTES, SHAKE256, formats, samplers
 from litepqc.isa.ring import COEFF_BITS
 from litepqc.rtl.engine.commands import CommandUnit, lookup, operand
-from litepqc.rtl.engine.decoder import DECODED_FORMATS, Decoder
+from litepqc.rtl.engine.decoder import Decoder
 from litepqc.rtl.engine.dma import DmaReader
 from litepqc.rtl.engine.mover import Destination, Mover, Origin
 from litepqc.rtl.engine.slots import SlotWriter
@@ -46,6 +46,10 @@ _PLANS = {
     "UNPACK": _Plan(dense=True),
     "UNPACK_HINT": _Plan(sparse=Sparse.HINT),
     "CHECK_PADDING": _Plan(sparse=Sparse.PADDING),
+    "COMPARE_POLY": _Plan(Origin.MEMORY, Destination.COMPARISON),
+    "SQUEEZE_ON_MISMATCH": _Plan(Origin.SPONGE, Destination.SEED_ON_MISMATCH),
+    "DECODE_MESSAGE": _Plan(Origin.SEED, dense=True),
+    "ENCODE_MESSAGE": _Plan(Origin.PACKER, Destination.SEED),
 }
 
 
@@ -56,29 +60,27 @@ def _plan(command: Command) -> _Plan:
 class Hash(CommandUnit):
     """Runs one command at a time. `malformed` and `out_of_sequence` are strobes."""
 
-    def __init__(self, index: int, lanes: int, sweep: Sweep) -> None:
-        super().__init__(Unit.HASH)
+    def __init__(self, index: int, lanes: int, mlkem: bool, sweep: Sweep) -> None:
+        super().__init__(Unit.HASH, mlkem)
+        self._samplers = samplers(mlkem)
         self._index = index
         self.malformed, self.out_of_sequence = Signal(), Signal()
         self.reader = DmaReader(sweep)
         self.sponge = Sponge()
-        self.mover = Mover(self.reader, self.sponge, sweep)
-        self.decoder = Decoder()
+        self.mover = Mover(self.reader, self.sponge, mlkem, sweep)
+        self.decoder = Decoder(mlkem)
         self.sparse = SparseDecoder(lanes, sweep)
         self.writer = SlotWriter(lanes, "hash_write")
 
         self._samples, self._dense, self._is_sparse = Signal(), Signal(), Signal()
+        self._nonce_bytes = Signal(2)
         self._connect(lanes, sweep)
         self._sequence()
 
     def _connect(self, lanes: int, sweep: Sweep) -> None:
         """Feeds both decoders from the sponge or from memory, and collects their rows."""
-        decoder, sparse, lane, words = (
-            self.decoder,
-            self.sparse,
-            self.sponge.source,
-            self.mover.words,
-        )
+        decoder, sparse = self.decoder, self.sparse
+        lane, words = self.sponge.source, self.mover.words
         self.regroup = regroup = Regroup(2 * COEFF_BITS, lanes * COEFF_BITS)
         self.rows = rows = Fifo([("data", lanes * COEFF_BITS)], 4, sweep, "hash_rows")
         wanted = decoder.sink.ready | sparse.sink.ready
@@ -100,9 +102,6 @@ class Hash(CommandUnit):
         ]
         self.sync += self.malformed.eq(decoder.malformed | sparse.malformed)
 
-    def _has(self, field: engine.Field) -> Signal:
-        return self.decode(lambda command: field in command.operands)
-
     def _by(self, field: engine.Field, values: list[int]) -> Signal:
         index = operand(self.command, field)
         return lookup(self, index, dict(enumerate(values)), max(values).bit_length())
@@ -110,30 +109,33 @@ class Hash(CommandUnit):
     def _length(self) -> _Value:
         """The bytes of the offered command's transfer."""
         length = Signal(engine.LENGTH.width)
-        seed_bytes = self._by(engine.SAMPLER, [sampler.seed_bytes for sampler in SAMPLERS])
+        seed_bytes = self._by(engine.SAMPLER, [sampler.seed_bytes for sampler in self._samplers])
         self.comb += (
             If(
-                self._has(engine.FORMAT),
-                length.eq(self._by(engine.FORMAT, [f.size for f in FORMATS])),
+                self.has(engine.FORMAT),
+                length.eq(self._by(engine.FORMAT, [f.size for f in formats(self.mlkem)])),
             )
-            .Elif(self._has(engine.SAMPLER), length.eq(seed_bytes))
-            .Elif(self._has(engine.TO), length.eq(SEED_BYTES))
-            .Elif(self._has(engine.PAIR), length.eq(2))
-            .Elif(self._has(engine.LENGTH), length.eq(operand(self.command, engine.LENGTH)))
+            .Elif(self.has(engine.SAMPLER), length.eq(seed_bytes))
+            .Elif(self.is_one_of("ENCODE_MESSAGE", "DECODE_MESSAGE"), length.eq(MESSAGE.size))
+            .Elif(self.has(engine.TO), length.eq(SEED_BYTES))
+            .Elif(self.has(engine.PAIR), length.eq(2))
+            .Elif(self.has(engine.LENGTH), length.eq(operand(self.command, engine.LENGTH)))
             .Else(length.eq(operand(self.command, engine.COUNT)))
         )
         return length
 
     def _latch(self, accepting: _Value) -> None:
         command, mover, sparse = self.command, self.mover, self.sparse
-        formats = [DECODED_FORMATS.index(sampler.format) for sampler in SAMPLERS]
+        sampled = [self.decoder.formats.index(sampler.format) for sampler in self._samplers]
         self.sync += If(
             accepting,
             self._samples.eq(self.decode(lambda c: _plan(c).samples)),
             self._dense.eq(self.decode(lambda c: _plan(c).dense)),
             self._is_sparse.eq(self.decode(lambda c: _plan(c).sparse is not None)),
             mover.origin.eq(self.decode(lambda c: _plan(c).origin, len(mover.origin))),
-            mover.destination.eq(self.decode(lambda c: _plan(c).destination, 2)),
+            mover.destination.eq(
+                self.decode(lambda c: _plan(c).destination, len(mover.destination))
+            ),
             If(
                 command.core != self._index,
                 mover.origin.eq(Origin.PACKER),
@@ -141,20 +143,21 @@ class Hash(CommandUnit):
             ),
             mover.length.eq(self._length()),
             mover.seed.eq(operand(command, engine.SEED)),
+            self._nonce_bytes.eq(self._by(engine.SAMPLER, [s.nonce_bytes for s in self._samplers])),
             mover.pair.eq(operand(command, engine.PAIR)),
             sparse.kind.eq(self.decode(lambda c: _plan(c).sparse or 0, len(sparse.kind))),
             sparse.count.eq(
                 Mux(
-                    self._has(engine.TAU),
+                    self.has(engine.TAU),
                     operand(command, engine.TAU),
                     operand(command, engine.COUNT),
                 )
             ),
             self.decoder.format.eq(
                 Mux(
-                    self._has(engine.SAMPLER),
-                    self._by(engine.SAMPLER, formats),
-                    operand(command, engine.FORMAT),
+                    self.has(engine.SAMPLER),
+                    self._by(engine.SAMPLER, sampled),
+                    self.format(),
                 )
             ),
         )
@@ -164,10 +167,10 @@ class Hash(CommandUnit):
         self.fsm = fsm = FSM()
         self._latch(fsm.ongoing("IDLE"))
         writes = self.decode(lambda c: engine.POLY in c.operands and c.units == (Unit.HASH,))
-        functions = [FUNCTIONS.index(sampler.function) for sampler in SAMPLERS]
+        functions = [FUNCTIONS.index(sampler.function) for sampler in self._samplers]
         self.comb += [
             self.reader.pointer.eq(command.data),
-            self.reader.load.eq(fires(command) & self._has(engine.POINTER)),
+            self.reader.load.eq(fires(command) & self.has(engine.POINTER)),
             writer.slot.valid.eq(fires(command) & writes),
             writer.slot.index.eq(operand(command, engine.POLY)),
         ]
@@ -179,11 +182,11 @@ class Hash(CommandUnit):
             If(
                 starts_sponge,
                 If(
-                    self._has(engine.FUNCTION),
+                    self.has(engine.FUNCTION),
                     sponge.function.eq(operand(command, engine.FUNCTION)),
                 ),
                 If(
-                    self._has(engine.SAMPLER),
+                    self.has(engine.SAMPLER),
                     sponge.function.eq(self._by(engine.SAMPLER, functions)),
                 ),
             ),
@@ -218,7 +221,7 @@ class Hash(CommandUnit):
             If(
                 ~mover.cutting,
                 NextValue(mover.origin, Origin.PAIR),
-                NextValue(mover.length, 2),
+                NextValue(mover.length, self._nonce_bytes),
                 NextState("NONCE"),
             ),
         )

@@ -27,6 +27,9 @@ class Destination(IntEnum):
     SEED = 1
     WORDS = 2
     PACKER = 3
+    # With the ML-KEM option.
+    COMPARISON = 4
+    SEED_ON_MISMATCH = 5
 
 
 class Mover(LiteXModule):
@@ -37,9 +40,11 @@ class Mover(LiteXModule):
     into 64-bit words, and offers a final part word too; `flush` drops what it holds.
     """
 
-    def __init__(self, reader: DmaReader, sponge: Sponge, sweep: Sweep) -> None:
+    def __init__(self, reader: DmaReader, sponge: Sponge, mlkem: bool, sweep: Sweep) -> None:
         self.start, self.length = Signal(), Signal(LENGTH.width)
-        self.origin, self.destination = Signal(max=len(Origin)), Signal(max=len(Destination))
+        self.origin = Signal(max=len(Origin))
+        self.destination = Signal(max=len(Destination) if mlkem else Destination.COMPARISON.value)
+        self.mismatch, self.forget = Signal(), Signal()  # Secret: it only gates a write.
         self.seed, self.pair = Signal(max=SEEDS), Signal(PAIR.width)
         self.cutting, self.idle, self.flush = Signal(), Signal(), Signal()
         self.takes_lane = Signal()
@@ -58,10 +63,14 @@ class Mover(LiteXModule):
         seed_word = self._seeds(aligner.source, sweep)
         self._origins(reader, sponge, seed_word)
         self._destinations(sponge)
+        if mlkem:
+            self._compare()
 
     def _seeds(self, sink: stream.Endpoint, sweep: Sweep) -> Cat:
         index = Signal(max=SEED_BYTES // 4)
-        writes = sink.valid & (self.destination == Destination.SEED)
+        conditional = self.destination == Destination.SEED_ON_MISMATCH
+        writes = sink.valid & ((self.destination == Destination.SEED) | conditional)
+        allowed = self.mismatch | ~conditional
         reads = fires(self.cutter.sink) & (self.origin == Origin.SEED)
         self.sync += If(self.start, index.eq(0)).Elif(
             reads | writes & sink.keep[3], index.eq(index + 1)
@@ -74,7 +83,7 @@ class Mover(LiteXModule):
             self.comb += [
                 port.adr.eq(sweep.or_else(Cat(index, self.seed))),
                 port.dat_w.eq(sink.data[8 * i :][:8]),
-                port.we.eq(writes & sink.keep[i] | sweep.seeds),
+                port.we.eq(writes & allowed & sink.keep[i] | sweep.seeds),
             ]
             word.append(port.dat_r)
         return Cat(word)
@@ -148,4 +157,17 @@ class Mover(LiteXModule):
                 If(word.keep[3], upper.eq(~upper), If(upper, filled.eq(1), begun.eq(0))),
             ),
             If(self.flush, words.valid.eq(0), filled.eq(0), begun.eq(0), upper.eq(0)),
+        ]
+
+    def _compare(self) -> None:
+        """Takes the aligner's words in step with the packer's."""
+        word, packed = self.aligner.source, self.from_packer
+        comparing = self.destination == Destination.COMPARISON
+        unequal = Cat(word.data[8 * i :][:8] != packed.data[8 * i :][:8] for i in range(4))
+        self.comb += If(
+            comparing, word.ready.eq(packed.valid), packed.ready.eq(word.valid & word.keep[3])
+        )
+        self.sync += [
+            If(comparing & fires(word) & (unequal & word.keep != 0), self.mismatch.eq(1)),
+            If(self.forget, self.mismatch.eq(0)),
         ]

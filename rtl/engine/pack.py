@@ -13,15 +13,17 @@ from litepqc.rtl.engine.mover import Mover
 from litepqc.rtl.engine.slots import SlotReader
 from litepqc.rtl.engine.streams import Fifo, Regroup, Sweep, endpoint, fires
 
+_ONLY_TO_HASH = ("ABSORB_POLY", "COPY_SEED", "COMPARE_POLY", "ENCODE_MESSAGE")
+
 
 class Pack(CommandUnit):
     """Runs one command at a time; its bytes may still be in `writer` when it is done."""
 
-    def __init__(self, lanes: int, movers: list[Mover], sweep: Sweep) -> None:
-        super().__init__(Unit.PACK)
+    def __init__(self, lanes: int, movers: list[Mover], mlkem: bool, sweep: Sweep) -> None:
+        super().__init__(Unit.PACK, mlkem)
         self.reader = SlotReader(lanes, sweep, "pack_read")
         self.regroup = Regroup(lanes * COEFF_BITS, 2 * COEFF_BITS)
-        self.encoder = Encoder()
+        self.encoder = Encoder(mlkem)
         self.hints = HintEncoder(lanes, sweep)
         self.writer = DmaWriter(sweep)
         # Deep enough to keep packing through a permutation.
@@ -63,7 +65,7 @@ class Pack(CommandUnit):
         return free
 
     def _offered_hashes(self) -> Signal:
-        return self.is_one_of("ABSORB_POLY", "PACK_ABSORB", "COPY_SEED")
+        return self.is_one_of("PACK_ABSORB", *_ONLY_TO_HASH)
 
     def _sequence(self, may_start: Signal) -> None:
         command, fsm, writer, hints = self.command, self.fsm, self.writer, self.hints
@@ -75,9 +77,9 @@ class Pack(CommandUnit):
         ]
         self.sync += If(
             fsm.ongoing("IDLE"),
-            self._stores.eq(~self.is_one_of("ABSORB_POLY", "COPY_SEED")),
+            self._stores.eq(~self.is_one_of(*_ONLY_TO_HASH)),
             self._hashes.eq(self._offered_hashes()),
-            self.encoder.format.eq(operand(command, engine.FORMAT)),
+            self.encoder.format.eq(self.format()),
             hints.omega.eq(operand(command, engine.OMEGA)),
         )
         fsm.act(
@@ -86,10 +88,10 @@ class Pack(CommandUnit):
             If(
                 fires(command),
                 writer.load.eq(aims),
-                self.reader.slot.valid.eq(self.decode(lambda c: engine.POLY in c.operands)),
+                self.reader.slot.valid.eq(self.has(engine.POLY)),
                 hints.scan.eq(self.is_one_of("PACK_HINT")),
                 hints.close.eq(self.is_one_of("HINT_END")),
-                If(self.decode(lambda c: engine.FORMAT in c.operands), NextState("ENCODE"))
+                If(self.has(engine.FORMAT) | self.is_one_of("ENCODE_MESSAGE"), NextState("ENCODE"))
                 .Elif(copies | self.is_one_of("COPY_SEED"), NextState("COPY"))
                 .Else(NextState("HINTS")),  # Which ends at once for the commands without bytes.
             ),

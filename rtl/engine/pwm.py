@@ -1,13 +1,13 @@
 """The point-wise unit: arithmetic, rounding, hints and norm checks, a row a cycle."""
 
-from migen import Cat, If, Mux, Record, Signal
+from migen import Array, Cat, If, Mux, Record, Signal
 
 from litepqc.isa import engine
 from litepqc.isa.engine import Command, Unit
-from litepqc.isa.engine_formats import ROUNDINGS
-from litepqc.isa.ring import COEFF_BITS
-from litepqc.rtl.engine.commands import CommandUnit, any_of, operand
-from litepqc.rtl.engine.pwm_lane import OPERATION_LAYOUT, Lane, Operation, Result
+from litepqc.isa.engine_formats import KEM_Q, ROUNDINGS
+from litepqc.isa.ring import COEFF_BITS, bit_reverse
+from litepqc.rtl.engine.commands import CommandUnit, any_of, lookup, operand
+from litepqc.rtl.engine.pwm_lane import OPERATION_LAYOUT, Lane, Operation, Pick, Result
 from litepqc.rtl.engine.slots import READ_LATENCY, Port
 from litepqc.rtl.engine.streams import delayed, fires
 
@@ -24,8 +24,19 @@ _OPERATIONS = {
     "SUB_CHECK_LOW": Operation(subtract=True, check=True),
     "MAKE_HINT": Operation(result=Result.HINT),
     "USE_HINT": Operation(result=Result.HIGH, use_hint=True),
+    "KEM_ADD": Operation(kem=True),
+    "KEM_SUB": Operation(kem=True, subtract=True),
+    "KEM_TWIST": Operation(kem=True, multiply=True, pick=Pick.OTHER),
+    "KEM_MUL_EVEN": Operation(kem=True, multiply=True, pick=Pick.EVEN),
+    "KEM_MUL_ADD_EVEN": Operation(kem=True, multiply=True, pick=Pick.EVEN),
+    "KEM_MUL_ADD_ODD": Operation(kem=True, multiply=True, pick=Pick.ODD),
 }
 _SOURCES = (engine.A, engine.B, engine.C)
+
+
+def _twist(index: int) -> int:
+    """FIPS 203's gamma_i = 17^(2 BitRev7(i) + 1) at index 2i, and 1 at odd indices."""
+    return 1 if index % 2 else pow(17, 2 * bit_reverse(index // 2, 7) + 1, KEM_Q)
 
 
 class PointWise(CommandUnit):
@@ -36,8 +47,8 @@ class PointWise(CommandUnit):
     which coefficient did. VERDICT pulses `decided` and lowers it, as does `clear`.
     """
 
-    def __init__(self, lanes: int, multiplier: str) -> None:
-        super().__init__(Unit.PWM)
+    def __init__(self, lanes: int, multiplier: str, mlkem: bool) -> None:
+        super().__init__(Unit.PWM, mlkem)
         self.readers = [Port(lanes, f"pwm_{field.name}") for field in _SOURCES]
         self.writer = writer = Port(lanes, "pwm_d")
         self.submodules += self.readers
@@ -54,6 +65,7 @@ class PointWise(CommandUnit):
             ]
         )
         self._settles = Signal()  # A command that changes parameters or flags takes effect.
+        self._row = Signal.like(writer.row)
         self._issue(issued)
         datapaths = self._lanes(issued, lanes, multiplier)
 
@@ -73,18 +85,18 @@ class PointWise(CommandUnit):
 
     def _issue(self, issued: Record) -> None:
         """Reads rows; `issued.valid` marks the cycle in which a row's last operand is granted."""
-        command, row = self.command, Signal.like(self.writer.row)
+        command, row = self.command, self._row
         active, waiting = Signal(), Signal(len(_SOURCES))
         in_flight = Signal(2)
         streams = self.is_one_of(*_OPERATIONS)
-        reads = Cat(self.decode(lambda c, f=field: f in c.operands) for field in _SOURCES)
+        reads = Cat(self.has(field) for field in _SOURCES)
         missing = Signal.like(waiting)
         self.comb += [
             command.ready.eq(~active & (streams | (in_flight == 0))),
             self._settles.eq(fires(command) & ~streams),
             missing.eq(waiting & ~Cat(port.grant for port in self.readers)),
             issued.valid.eq(active & (missing == 0)),
-            issued.last.eq(issued.valid & self.readers[0].at_last_row),
+            issued.last.eq(issued.valid & self.readers[-1].at_last_row),
         ]
         for i, port in enumerate(self.readers):
             self.comb += [port.request.eq(waiting[i]), port.row.eq(row)]
@@ -105,7 +117,7 @@ class PointWise(CommandUnit):
                 active.eq(command.valid & streams),
                 waiting.eq(Mux(command.valid, reads, 0)),
                 issued.reads.eq(reads),
-                issued.writes.eq(self.decode(lambda c: engine.D in c.operands)),
+                issued.writes.eq(self.has(engine.D)),
                 issued.slot.eq(operand(command, engine.D)),
                 [getattr(issued.operation, n).eq(setting(n, w)) for n, w in OPERATION_LAYOUT],
                 [p.aim(operand(command, f)) for p, f in zip(self.readers, _SOURCES, strict=True)],
@@ -136,7 +148,7 @@ class PointWise(CommandUnit):
             ),
         ]
 
-        datapaths = [Lane(multiplier, operation) for _ in range(lanes)]
+        datapaths = [Lane(multiplier, self.mlkem, operation) for _ in range(lanes)]
         self.submodules += datapaths
         a, b, c = self.readers
         for i, lane in enumerate(datapaths):
@@ -150,7 +162,27 @@ class PointWise(CommandUnit):
                 If(~reads[1], lane.b.eq(0)),
                 If(~reads[2], lane.c.eq(0)),
             ]
+        if self.mlkem:
+            self._cross_pairs(issued.operation.pick, datapaths)
         return datapaths
+
+    def _cross_pairs(self, pick: Signal, lanes: list[Lane]) -> None:
+        """Overrides the operands for ML-KEM's products, which mix neighbouring coefficients."""
+        a, row, bits = self.readers[0], self._row, KEM_Q.bit_length()
+        late_pick, late_row = (
+            delayed(self, pick, READ_LATENCY),
+            delayed(self, row, READ_LATENCY - 1),
+        )
+        if len(lanes) == 1:
+            self.comb += a.row[0].eq(Array([row[0], ~row[0], 0, 1])[pick])
+        for i, lane in enumerate(lanes):
+            twists = {r: _twist(r * len(lanes) + i) for r in range(a.rows)}
+            twist = delayed(self, lookup(self, late_row, twists, bits), 1)
+            self.sync += If(late_pick == Pick.OTHER, lane.b.eq(twist))
+            if len(lanes) > 1:
+                choices = Array(a.data[p.index(i) * COEFF_BITS :][:bits] for p in Pick)
+                multiplies = a.arrived & (late_pick != Pick.OWN)
+                self.sync += If(multiplies, lane.factor.eq(choices[late_pick]))
 
     def _judge(self, issued: Record, lanes: list[Lane], depth: int) -> None:
         checks = delayed(self, issued.valid & issued.operation.check, depth)

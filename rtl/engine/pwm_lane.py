@@ -6,9 +6,11 @@ from enum import IntEnum
 from migen import Cat, Mux, Record, Replicate, Signal
 
 from litepqc.isa.engine import BOUND
+from litepqc.isa.engine_formats import KEM_Q
 from litepqc.isa.ring import COEFF_BITS, Q
 from litepqc.rtl.arith import Pipeline, modmul
 from litepqc.rtl.arith.add import SIGNED_BITS, canonical
+from litepqc.rtl.arith.pipeline import Value
 from litepqc.rtl.engine.rounding import HIGH_BITS, Decomposer
 
 
@@ -17,6 +19,18 @@ class Result(IntEnum):
     LOW = 1
     HIGH = 2  # Or UseHint, given a hint.
     HINT = 3
+
+
+class Pick(IntEnum):
+    """Which coefficient of its pair in operand a is a lane's factor."""
+
+    OWN = 0
+    OTHER = 1  # With the twist's constant in place of b.
+    EVEN = 2
+    ODD = 3
+
+    def index(self, own: int) -> int:
+        return (own, own ^ 1, own & ~1, own | 1)[self]
 
 
 @dataclass(frozen=True)
@@ -29,10 +43,12 @@ class Operation:
     use_hint: bool = False
     check: bool = False  # The norm of LowBits(r),
     whole: bool = False  # or of r itself.
+    kem: bool = False  # Modulo 3329.
+    pick: Pick = Pick.OWN
 
 
 OPERATION_LAYOUT = [
-    (name, 2 if kind is Result else 1) for name, kind in Operation.__annotations__.items()
+    (name, 1 if kind is bool else 2) for name, kind in Operation.__annotations__.items()
 ]
 
 
@@ -43,22 +59,30 @@ class Lane(Pipeline):
     it and `decomposer.rounding` must be steady. Synthesis shares the lanes' control delays.
     """
 
-    def __init__(self, multiplier: str, operation: Record) -> None:
+    def __init__(self, multiplier: str, mlkem: bool, operation: Record) -> None:
         self.factor, self.b, self.c = (Signal(COEFF_BITS) for _ in range(3))
         self.tag = Signal(HIGH_BITS)
         self.most = Signal(BOUND.width + 1)
-        self.submodules.multiplier = product = modmul(multiplier)
+        self.submodules.multiplier = product = (
+            modmul(multiplier, mlkem=True) if mlkem else modmul(multiplier)
+        )
         self.submodules.decomposer = decomposer = Decomposer()
         self.comb += [product.a.eq(self.factor), product.b.eq(self.b)]
+
+        if mlkem:
+            self.comb += product.kem.eq(operation.kem)
+
+        def modulus(at: int) -> Value:
+            return Mux(self.delay(operation.kem, at), KEM_Q, Q) if mlkem else Q
 
         # c - p and (c - q) + p both lie in [-q, q), so one correction serves both.
         at = product.latency - 1
         subtract = self.delay(operation.subtract, at)
-        base = self.register(self.delay(self.c, at) - Mux(subtract, 0, Q), SIGNED_BITS)
+        base = self.register(self.delay(self.c, at) - Mux(subtract, 0, modulus(at)), SIGNED_BITS)
         subtract = self.delay(subtract)
         term = self.wire(product.r ^ Replicate(subtract, SIGNED_BITS), SIGNED_BITS)
         total = self.register(Cat(subtract, base) + Cat(subtract, term), SIGNED_BITS + 1)[1:]
-        r = self.register(canonical(total), COEFF_BITS)
+        r = self.register(total + Mux(total[-1], modulus(at + 2), 0), COEFF_BITS)
 
         at += 3
         tag = self.delay(self.tag, at)

@@ -20,7 +20,7 @@ class Registers(LiteXModule):
     `overflow` are strobes; `flush` empties the queue.
     """
 
-    def __init__(self, lanes: int, cores: int) -> None:
+    def __init__(self, lanes: int, cores: int, mlkem: bool) -> None:
         self.bus = bus = wishbone.Interface(data_width=32, adr_width=30)
         self.status = Record([(field.name, field.width) for field in engine.STATUS.fields])
         self.reset, self.verdict_queued = Signal(), Signal()
@@ -69,7 +69,12 @@ class Registers(LiteXModule):
         readable = {
             engine.ID: _word(engine.ID, magic=engine.MAGIC, version=engine.VERSION),
             engine.FEATURES: _word(
-                engine.FEATURES, lanes=lanes, cores=cores, slots=engine.SLOTS, queue=QUEUE_DEPTH
+                engine.FEATURES,
+                lanes=lanes,
+                cores=cores,
+                mlkem=mlkem,
+                slots=engine.SLOTS,
+                queue=QUEUE_DEPTH,
             ),
             engine.STATUS: status,
         }

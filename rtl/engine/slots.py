@@ -94,8 +94,8 @@ class Slots(LiteXModule):
             ]
 
         for ports, grants_by_bank in ((readers, read_grants), (writers, write_grants)):
-            for port, grants in zip(ports, zip(*grants_by_bank, strict=True), strict=True):
-                self.comb += port.grant.eq(any_of(grants))
+            for i, port in enumerate(ports):
+                self.comb += port.grant.eq(any_of(grants[i] for grants in grants_by_bank))
         for port in readers:
             code = Cat(port.bank[1] | port.bank[3], port.bank[2] | port.bank[3])
             self.sync += port.data.eq(Array(outputs)[delayed(self, code, READ_LATENCY - 1)])

@@ -37,6 +37,7 @@ class Engine(LiteXModule):
         butterflies: int = 8,
         multiplier: str = "dsp",
         keccak_cores: int = 1,
+        mlkem: bool = False,
     ) -> None:
         if lanes not in LANES:
             raise ValueError(f"lanes must be one of {LANES}, not {lanes}")
@@ -47,14 +48,15 @@ class Engine(LiteXModule):
         self.busy = Signal()
 
         sweep = Sweep()
-        self.registers = Registers(lanes, keccak_cores)
+        self.registers = Registers(lanes, keccak_cores, mlkem)
         self.bus = self.registers.bus
         self.wiper = Wiper(N // lanes, sweep)
 
-        self.hashes = [Hash(index, lanes, sweep) for index in range(keccak_cores)]
-        transform = Transform(make_ntt(ntt, lanes, butterflies, multiplier), lanes, sweep)
-        self.pwm = pwm = PointWise(lanes, multiplier)
-        self.pack = pack = Pack(lanes, [core.mover for core in self.hashes], sweep)
+        self.hashes = [Hash(index, lanes, mlkem, sweep) for index in range(keccak_cores)]
+        core = make_ntt(ntt, lanes, butterflies, multiplier, **({"mlkem": True} if mlkem else {}))
+        transform = Transform(core, lanes, mlkem, sweep)
+        self.pwm = pwm = PointWise(lanes, multiplier, mlkem)
+        self.pack = pack = Pack(lanes, [core.mover for core in self.hashes], mlkem, sweep)
         self.transform = transform
         self.submodules += self.hashes
         # The pipeline of pwm cannot stall, so it wins every write, and gives way on reads.
@@ -71,7 +73,7 @@ class Engine(LiteXModule):
         self.submodules += self.stations
         for station in self.stations:
             station.watch(self.stations)
-        self.dispatcher = Dispatcher(self.stations)
+        self.dispatcher = Dispatcher(self.stations, mlkem)
 
         self._share_bus()
         self._control()
@@ -102,6 +104,7 @@ class Engine(LiteXModule):
             dispatcher.decided.eq(pwm.decided),
             [station.failed.eq(pwm.failed) for station in self.stations],
             pwm.clear.eq(dispatcher.begin),
+            [core.mover.forget.eq(dispatcher.begin) for core in self.hashes],
             wiper.start.eq(dispatcher.wipe),
             wiper.start_all.eq(registers.reset),
             wiper.banks.eq(operand(dispatcher.command, engine.BANKS)),

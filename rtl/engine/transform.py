@@ -13,8 +13,8 @@ from litepqc.rtl.engine.streams import Fifo, Sweep, fires
 class Transform(CommandUnit):
     """Takes a command once the one before has entered `core`, so that few are past skipping."""
 
-    def __init__(self, core: LiteXModule, lanes: int, sweep: Sweep) -> None:
-        super().__init__(Unit.NTT)
+    def __init__(self, core: LiteXModule, lanes: int, mlkem: bool, sweep: Sweep) -> None:
+        super().__init__(Unit.NTT, mlkem)
         self.core = core
         self.reader = reader = SlotReader(lanes, sweep, "ntt_read")
         self.writer = writer = SlotWriter(lanes, "ntt_write")
@@ -38,6 +38,12 @@ class Transform(CommandUnit):
             self.done.eq(writer.done),
         ]
         self.sync += [
-            If(fires(command), loading.eq(1), core.sink.inverse.eq(self.is_one_of("INTT"))),
+            If(
+                fires(command),
+                loading.eq(1),
+                core.sink.inverse.eq(self.is_one_of("INTT", "KEM_INTT")),
+            ),
             If(fires(core.sink), row.eq(row + 1), If(row == reader.port.rows - 1, loading.eq(0))),
         ]
+        if mlkem:
+            self.sync += If(fires(command), core.sink.kem.eq(self.decode(lambda c: c.mlkem)))

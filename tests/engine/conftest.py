@@ -7,7 +7,7 @@ import pytest
 from litepqc.soc.config import PROFILES
 from tests.engine.rig import Rig
 
-_PARAMETERS = ("lanes", "ntt", "butterflies", "multiplier", "keccak_cores")
+_PARAMETERS = ("lanes", "ntt", "butterflies", "multiplier", "keccak_cores", "mlkem")
 _QUICK = ("standard", "compact")
 _ENGINES = [
     pytest.param(name, marks=() if name in _QUICK else pytest.mark.slow)

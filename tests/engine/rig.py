@@ -74,7 +74,7 @@ class Rig:
 
     def __init__(self, **options):
         self.board = Board(**options)
-        self.lanes = options.get("lanes", 4)
+        self.lanes, self.mlkem = options["lanes"], options.get("mlkem", False)
         self.unit = Unit(self.board, max_cycles=30_000_000)
 
     def restart(self, seed=1, stall=0):

@@ -64,7 +64,7 @@ def run_pair(rig, pair, slots, *, gap):
 @pytest.mark.parametrize("slots", [(64, 64), (64, 81)])
 def test_any_two_commands_need_no_gap(rig, rng, slots, share):
     rig.write(BASE, rng.randbytes(1024))
-    pairs = list(itertools.product(COMMANDS.values(), repeat=2))
+    pairs = list(itertools.product(engine.commands(rig.mlkem), repeat=2))
     for pair in rng.sample(pairs, int(share * len(pairs))):
         rig.unit.cycles = 0
         hurried, patient = (run_pair(rig, pair, slots, gap=gap) for gap in (False, True))
@@ -148,20 +148,20 @@ def test_an_early_rejection_speaks_only_of_the_newest_verdict(rig):
     assert not rig.status("rejected")
 
 
-def bad_stores():
-    used = {command.opcode for command in COMMANDS.values()}
+def bad_stores(mlkem):
+    used = {command.opcode for command in engine.commands(mlkem)}
     for opcode in set(range(64)) - used:
         yield engine.COMMAND_BASE + 4 * opcode, 0, Error.COMMAND
     for offset in (engine.ID.offset, engine.STATUS.offset, 0x010, 0x7FC):
         yield offset, 0, Error.COMMAND
-    for command in COMMANDS.values():
+    for command in engine.commands(mlkem):
         if not command.skippable:
             yield command.offset(unless_rejected=True), 0, Error.COMMAND
         if engine.Unit.HASH not in command.units:
             yield command.offset(core=1), 0, Error.COMMAND
         for field in command.operands:
-            if field.most is not None:
-                yield command.offset(), field.most + 1 << field.lsb, Error.OPERAND
+            if (most := engine.largest(field, mlkem)) is not None:
+                yield command.offset(), most + 1 << field.lsb, Error.OPERAND
         reserved = ~sum(field.mask for field in command.operands) & 0xFFFF_FFFF
         if reserved:
             yield command.offset(), reserved & -reserved, Error.OPERAND
@@ -169,7 +169,7 @@ def bad_stores():
 
 
 def test_every_bad_store_is_named_and_reset_recovers(rig):
-    for offset, data, error in bad_stores():
+    for offset, data, error in bad_stores(rig.mlkem):
         rig.reset()
         rig.wait(step=1000)
         rig.access(offset, data)

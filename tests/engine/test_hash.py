@@ -7,6 +7,7 @@ from tests.engine import reference
 from tests.engine.reference import HASHES
 from tests.engine.rig import FUNCTION, SAMPLER
 
+SAMPLERS = ("UNIFORM", "ETA2", "ETA4", "MASK17", "MASK19")
 RATES = {"SHAKE128": 168, "SHAKE256": 136, "SHA3_256": 136, "SHA3_512": 72}
 
 
@@ -84,7 +85,7 @@ def test_samplers_back_to_back(rig, rng):
     seed = rng.randbytes(64)
     rig.feed(seed)
     rig.load_seed(5, 64)
-    jobs = [(a, rng.randrange(2**16)) for b in SAMPLER for a in (*SAMPLER, b)]
+    jobs = [(a, rng.randrange(2**16)) for b in SAMPLERS for a in (*SAMPLERS, b)]
     for slot, (sampler, nonce) in enumerate(jobs):
         rig.sample(4 * slot, 5, SAMPLER[sampler], nonce)
     for slot, (sampler, nonce) in enumerate(jobs):

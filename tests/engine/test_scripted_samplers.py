@@ -2,9 +2,9 @@
 
 import pytest
 
-from litepqc.isa.engine_formats import SAMPLERS
+from litepqc.isa.engine_formats import samplers
 from litepqc.isa.ring import COEFF_BITS
-from litepqc.rtl.engine.decoder import DECODED_FORMATS, Decoder
+from litepqc.rtl.engine.decoder import Decoder
 from litepqc.rtl.engine.sparse import Sparse, SparseDecoder
 from litepqc.rtl.engine.streams import Sweep
 from litepqc.sim.unit import Unit
@@ -23,7 +23,12 @@ FIELDS = {
 
 def pump(unit, rng, stream):
     """Offers the stream and takes coefficients, both by fits and starts, until it has N."""
-    sink, source, words, poly = unit.module.sink, unit.module.source, reference.to_fields(stream, 64), []
+    sink, source, words, poly = (
+        unit.module.sink,
+        unit.module.source,
+        reference.to_fields(stream, 64),
+        [],
+    )
     offered = False
     while len(poly) < N:
         offered = offered or (bool(words) and rng.random() < 0.7)
@@ -41,7 +46,7 @@ def pump(unit, rng, stream):
 
 def test_dense_samplers(rng):
     unit = Unit(Decoder(), seed=1)
-    for sampler in SAMPLERS * 6:
+    for sampler in samplers(mlkem=False) * 6:
         good, bad = FIELDS[sampler.name]
         fields = []
         for _ in range(N + 8):
@@ -49,7 +54,7 @@ def test_dense_samplers(rng):
             fields.append(rng.choice(good))
         stream = reference.to_bytes(fields + [0] * (-len(fields) % 32), sampler.format.width)
         unit[unit.module.enable], unit[unit.module.sampling] = 0, 1
-        unit[unit.module.format] = DECODED_FORMATS.index(sampler.format)
+        unit[unit.module.format] = unit.module.formats.index(sampler.format)
         unit.tick(2)
         unit[unit.module.enable] = 1
         assert pump(unit, rng, stream) == reference.from_stream(sampler.name, stream), sampler.name
