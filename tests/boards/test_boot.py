@@ -52,6 +52,7 @@ def test_the_board_boots_and_signs(board, tmp_path):
         assert selftest_led(simulation.state(), board)
 
 
+@pytest.mark.slow
 def test_the_noise_source_works_until_its_rings_stop():
     design = quick(EVERY_TIME)
     with power_on(design) as simulation, serial_port(simulation) as port:

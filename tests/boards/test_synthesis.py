@@ -12,6 +12,7 @@ from litepqc.boards.catalog import BOARDS
 from litepqc.boards.command import main as litex_build
 from litepqc.boards.design import plan
 from litepqc.cli.main import main as litepqc
+from litepqc.rtl.engine import Engine
 from litepqc.soc.errors import BuildError
 from tests.boards.test_files import SMALL
 
@@ -93,6 +94,12 @@ def test_registers_that_escape_timing_are_an_error(sound, monkeypatch):
     monkeypatch.setattr(yosys, "_TIMING", yosys._TIMING.replace("delete t:PLLE2_ADV;", ""))
     with pytest.raises(BuildError, match="did not time 32 registers"):
         measure(Sample(32))
+
+
+@pytest.mark.slow
+def test_the_engine_can_be_built_without_dsp_blocks():
+    engine = Engine(lanes=1, ntt="iterative", butterflies=2, multiplier="logic", keccak_cores=1)
+    assert measure(engine).usage["dsp"] == 0
 
 
 @pytest.mark.slow
