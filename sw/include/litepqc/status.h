@@ -11,12 +11,13 @@ typedef enum {
     LITEPQC_ERR_ARGUMENT = -2,    /* An unknown algorithm or format, a null pointer, a bad order. */
     LITEPQC_ERR_LENGTH = -3,      /* A key, seed, digest, mu or output has the wrong length. */
     LITEPQC_ERR_CONTEXT = -4,     /* Over 255 bytes, or given to a format that takes none. */
-    LITEPQC_ERR_KEY = -5,         /* A private key is out of range or inconsistent. */
+    LITEPQC_ERR_KEY = -5,         /* A key is out of range or inconsistent. */
     LITEPQC_ERR_RANDOM = -6,      /* randombytes failed. */
     LITEPQC_ERR_ATTEMPTS = -7,    /* Signing reached MLDSA_MAX_ATTEMPTS. */
     LITEPQC_ERR_INTERRUPTED = -8, /* Another operation took the hardware sponge from a stream. */
     LITEPQC_ERR_EVICTED = -9,     /* Another operation replaced the prepared key. */
     LITEPQC_ERR_HARDWARE = -10,   /* The engine is absent, timed out or reported an error. */
+    LITEPQC_ERR_UNSUPPORTED = -11, /* ML-KEM on an engine that was built without it. */
 } litepqc_status;
 
 #endif
