@@ -19,6 +19,7 @@ from migen.fhdl.tools import list_targets
 
 from litepqc.soc import cache, tools
 from litepqc.soc.errors import LitePQCError
+from litepqc.soc.verilog import without_comments
 
 _GLUE = Path(__file__).with_suffix(".cpp")
 _COMPILE = ["g++", "-std=c++17", "-O1", "-fPIC", "-w"]
@@ -137,7 +138,7 @@ def _verilog(module: Module, domain: ClockDomain, signals: list[Signal]) -> str:
     fragment.clock_domains.append(domain)
     registers = list_targets(fragment.sync.get("sys", []))
     output = convert(fragment, {domain.clk, domain.rst, *signals}, "unit", regular_comb=False)
-    text = re.sub(r"^//.*\n", "", output.main_source, flags=re.MULTILINE)
+    text = without_comments(output.main_source)
 
     # Verilator randomises only what has no initial value.
     bare = {output.ns.get_name(r) for r in registers if not (r.reset_less and r.reset.value)}

@@ -85,7 +85,7 @@ class IterativeNtt(NttCore):
         super().__init__(lanes)
         width = 2 * butterflies
         rows = N // width
-        # One slot will do if it can be refilled between two polynomials' first passes.
+        # With one polynomial at work, one slot will do if a transfer fits in half of its passes.
         slots = 1 if butterflies <= 4 and N // lanes <= 4 * rows else 2
 
         operands = [Signal(COEFF_BITS) for _ in range(width)]
@@ -141,7 +141,8 @@ class IterativeNtt(NttCore):
             for j in range(butterflies):
                 self.comb += operands[2 * j + half].eq(front.words[2 * j + half] | even[j] | odd[j])
 
-        scaler = CEInserter()(Scaler(back.words, back.inverse, back.row, int, multiplier))
+        # Scaling follows the buffer, where rows are narrow and already in order.
+        scaler = CEInserter()(Scaler(back.words, back.inverse, back.row, lambda n: n, multiplier))
         self.submodules += scaler
         self.comb += [
             back.advance.eq(self.source.ready | ~self.source.valid),
