@@ -1,0 +1,7 @@
+"""The engine's register and command tables."""
+
+from litepqc.isa import engine_manual
+
+
+def blocks() -> dict[str, str]:
+    return {f"engine-{name}": text for name, text in engine_manual.tables().items()}
