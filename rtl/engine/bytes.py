@@ -3,7 +3,7 @@
 from litex.gen import LiteXModule
 from migen import Array, Cat, If, Mux, Signal
 
-from litepqc.rtl.engine.commands import lookup
+from litepqc.rtl.engine.logic import lookup
 from litepqc.rtl.engine.streams import endpoint
 
 # The `count` bytes of `data` from byte `offset` up.

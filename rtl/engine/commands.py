@@ -1,46 +1,24 @@
 """Commands as the gateware sees them, decoded from the table in litepqc.isa.engine."""
 
-from collections.abc import Callable, Iterable
-from functools import reduce
-from operator import or_
+from collections.abc import Callable
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
-from migen import C, Case, Mux, Signal
+from migen import Mux, Signal
 from migen.fhdl.structure import _Value
 
 from litepqc.isa.engine import COMMANDS, CORE, FORMAT, OPCODE, Command, Field, Unit, commands
 from litepqc.isa.engine_formats import FORMATS, MESSAGE
+from litepqc.rtl.engine.logic import lookup
 from litepqc.rtl.engine.streams import endpoint
 
 COMMAND_LAYOUT = (("data", 32), ("opcode", OPCODE.width), ("core", CORE.width))
-
-
-def any_of(terms: Iterable[_Value]) -> _Value:
-    return reduce(or_, terms, C(0))
 
 
 def operand(command: stream.Endpoint, field: Field) -> _Value:
     """The bits that a valid operand can have set."""
     width = field.width if field.most is None else field.most.bit_length()
     return command.data[field.lsb : field.lsb + width]
-
-
-def exceeds(value: _Value, most: int) -> _Value:
-    """value > most, as plain logic rather than a carry chain."""
-    return any_of(
-        value[bit] & (value[bit + 1 :] == most >> bit + 1) if bit + 1 < len(value) else value[bit]
-        for bit in range(len(value))
-        if not most >> bit & 1
-    )
-
-
-def lookup(module: LiteXModule, index: _Value, values: dict[int, int], width: int) -> Signal:
-    """A combinational table; 0 where `values` has no entry."""
-    result = Signal(width, name="lookup")
-    cases = {key: result.eq(value) for key, value in values.items() if value}
-    module.comb += Case(index, cases) if cases else result.eq(0)
-    return result
 
 
 class CommandUnit(LiteXModule):

@@ -6,7 +6,7 @@ from migen.fhdl.structure import _Value
 
 from litepqc.isa.engine_formats import DROPPED_BITS, KEM_Q, Coding, Format, formats, samplers
 from litepqc.isa.ring import COEFF_BITS, N, Q
-from litepqc.rtl.engine.commands import any_of, exceeds, lookup
+from litepqc.rtl.engine.logic import any_of, exceeds, lookup, times
 from litepqc.rtl.engine.streams import endpoint
 
 _NEGATED = (Coding.CENTRED, Coding.LOW, Coding.MOD5)
@@ -33,7 +33,8 @@ class Decoder(LiteXModule):
     Latency: 7 cycles. Everything stalls while `source.ready` is low.
     """
 
-    def __init__(self, mlkem: bool = False) -> None:
+    def __init__(self, mlkem: bool = False, dsp: bool = True) -> None:
+        self._dsp = dsp
         # The packed formats, in their own numbering, then those that only a sampler uses.
         self.formats = tuple(dict.fromkeys([*formats(mlkem), *(s.format for s in samplers(mlkem))]))
         self.sink = endpoint([("data", 64)], "decoder_sink")
@@ -126,7 +127,8 @@ class Decoder(LiteXModule):
         field, above = Signal(_SIGNED_BITS), Signal()
         signed, value = Signal(_SIGNED_BITS), Signal(COEFF_BITS)
         scaled = Signal(_COMPRESSED_BITS + KEM_Q.bit_length())
-        self.comb += scaled.eq(field[:_COMPRESSED_BITS] * KEM_Q + (1 << _COMPRESSED_BITS - 1))
+        product = times(C(KEM_Q), field[:_COMPRESSED_BITS], self._dsp)
+        self.comb += scaled.eq(product + (1 << _COMPRESSED_BITS - 1))
         field_valid, signed_valid, value_valid = self._flag(), self._flag(), self._flag()
         self.sync += If(
             self._advance,

@@ -7,7 +7,8 @@ from migen import FSM, Array, Cat, If, Memory, Mux, NextState, NextValue, Signal
 
 from litepqc.isa import engine
 from litepqc.isa.engine import SLOTS, Command, Field, Unit
-from litepqc.rtl.engine.commands import COMMAND_LAYOUT, any_of, exceeds, lookup, operand
+from litepqc.rtl.engine.commands import COMMAND_LAYOUT, operand
+from litepqc.rtl.engine.logic import any_of, exceeds, lookup
 from litepqc.rtl.engine.station import TICKET_BITS, Station
 from litepqc.rtl.engine.streams import endpoint
 

@@ -6,7 +6,7 @@ from migen import FSM, Array, Case, Cat, If, Mux, NextState, NextValue, Signal
 from litepqc.isa.engine import MAX_HINT_POLYS, OMEGA
 from litepqc.isa.engine_formats import DROPPED_BITS, KEM_Q, Coding, Format, formats
 from litepqc.isa.ring import COEFF_BITS, N, Q
-from litepqc.rtl.engine.commands import any_of, lookup
+from litepqc.rtl.engine.logic import any_of, lookup, times
 from litepqc.rtl.engine.streams import Fifo, Sweep, endpoint, fires
 
 _INVERTED = (Coding.CENTRED, Coding.LOW)
@@ -42,7 +42,7 @@ class Encoder(LiteXModule):
     Latency: 4 cycles. Everything stalls while `source.ready` is low.
     """
 
-    def __init__(self, mlkem: bool = False) -> None:
+    def __init__(self, mlkem: bool = False, dsp: bool = True) -> None:
         known = formats(mlkem)
         self.sink = sink = endpoint([("data", 2 * COEFF_BITS)], "encoder_sink")
         self.source = source = endpoint([("data", 32)], "encoder_source")
@@ -70,7 +70,9 @@ class Encoder(LiteXModule):
         if mlkem:
             scale, half = constant([_scale(f) for f in known]), 1 << _COMPRESS_SHIFT - 1
             for product, x in zip(compressed, taken, strict=True):
-                self.sync += If(advance, product.eq(x[: KEM_Q.bit_length()] * scale + half))
+                self.sync += If(
+                    advance, product.eq(times(x[: KEM_Q.bit_length()], scale, dsp) + half)
+                )
 
         def chunk_of(format: Format) -> Cat:
             if format.coding is Coding.KEM_COMPRESSED:

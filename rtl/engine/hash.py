@@ -9,9 +9,10 @@ from litepqc.isa import engine
 from litepqc.isa.engine import Command, Unit
 from litepqc.isa.engine_formats import FUNCTIONS, MESSAGE, SEED_BYTES, SHAKE256, formats, samplers
 from litepqc.isa.ring import COEFF_BITS
-from litepqc.rtl.engine.commands import CommandUnit, lookup, operand
+from litepqc.rtl.engine.commands import CommandUnit, operand
 from litepqc.rtl.engine.decoder import Decoder
 from litepqc.rtl.engine.dma import DmaReader
+from litepqc.rtl.engine.logic import lookup
 from litepqc.rtl.engine.mover import Destination, Mover, Origin
 from litepqc.rtl.engine.slots import SlotWriter
 from litepqc.rtl.engine.sparse import Sparse, SparseDecoder
@@ -60,7 +61,7 @@ def _plan(command: Command) -> _Plan:
 class Hash(CommandUnit):
     """Runs one command at a time. `malformed` and `out_of_sequence` are strobes."""
 
-    def __init__(self, index: int, lanes: int, mlkem: bool, sweep: Sweep) -> None:
+    def __init__(self, index: int, lanes: int, mlkem: bool, dsp: bool, sweep: Sweep) -> None:
         super().__init__(Unit.HASH, mlkem)
         self._samplers = samplers(mlkem)
         self._index = index
@@ -68,7 +69,7 @@ class Hash(CommandUnit):
         self.reader = DmaReader(sweep)
         self.sponge = Sponge()
         self.mover = Mover(self.reader, self.sponge, mlkem, sweep)
-        self.decoder = Decoder(mlkem)
+        self.decoder = Decoder(mlkem, dsp)
         self.sparse = SparseDecoder(lanes, sweep)
         self.writer = SlotWriter(lanes, "hash_write")
 

@@ -19,11 +19,13 @@ _ONLY_TO_HASH = ("ABSORB_POLY", "COPY_SEED", "COMPARE_POLY", "ENCODE_MESSAGE")
 class Pack(CommandUnit):
     """Runs one command at a time; its bytes may still be in `writer` when it is done."""
 
-    def __init__(self, lanes: int, movers: list[Mover], mlkem: bool, sweep: Sweep) -> None:
+    def __init__(
+        self, lanes: int, movers: list[Mover], mlkem: bool, dsp: bool, sweep: Sweep
+    ) -> None:
         super().__init__(Unit.PACK, mlkem)
         self.reader = SlotReader(lanes, sweep, "pack_read")
         self.regroup = Regroup(lanes * COEFF_BITS, 2 * COEFF_BITS)
-        self.encoder = Encoder(mlkem)
+        self.encoder = Encoder(mlkem, dsp)
         self.hints = HintEncoder(lanes, sweep)
         self.writer = DmaWriter(sweep)
         # Deep enough to keep packing through a permutation.

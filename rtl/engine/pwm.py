@@ -6,7 +6,8 @@ from litepqc.isa import engine
 from litepqc.isa.engine import Command, Unit
 from litepqc.isa.engine_formats import KEM_Q, ROUNDINGS
 from litepqc.isa.ring import COEFF_BITS, bit_reverse
-from litepqc.rtl.engine.commands import CommandUnit, any_of, lookup, operand
+from litepqc.rtl.engine.commands import CommandUnit, operand
+from litepqc.rtl.engine.logic import any_of, lookup
 from litepqc.rtl.engine.pwm_lane import OPERATION_LAYOUT, Lane, Operation, Pick, Result
 from litepqc.rtl.engine.slots import READ_LATENCY, Port
 from litepqc.rtl.engine.streams import delayed, fires

@@ -66,7 +66,7 @@ class Lane(Pipeline):
         self.submodules.multiplier = product = (
             modmul(multiplier, mlkem=True) if mlkem else modmul(multiplier)
         )
-        self.submodules.decomposer = decomposer = Decomposer()
+        self.submodules.decomposer = decomposer = Decomposer(dsp=multiplier != "logic")
         self.comb += [product.a.eq(self.factor), product.b.eq(self.b)]
 
         if mlkem:

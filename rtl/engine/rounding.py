@@ -6,7 +6,7 @@ from litepqc.isa.engine_formats import ROUNDINGS, Rounding
 from litepqc.isa.ring import COEFF_BITS, Q
 from litepqc.rtl.arith import Pipeline
 from litepqc.rtl.arith.add import SIGNED_BITS
-from litepqc.rtl.engine.commands import lookup
+from litepqc.rtl.engine.logic import lookup, times
 
 HIGH_BITS = max(rounding.buckets for rounding in ROUNDINGS).bit_length()
 _ZERO_BITS = 9  # Both values of 2 * gamma2 are multiples of 2^9.
@@ -28,7 +28,7 @@ class Decomposer(Pipeline):
     latency = 5
     hinted_latency = 7
 
-    def __init__(self) -> None:
+    def __init__(self, dsp: bool = True) -> None:
         self.rounding = Signal(max=len(ROUNDINGS))
         self.r, self.whole, self.hint = Signal(COEFF_BITS), Signal(), Signal()
 
@@ -39,7 +39,7 @@ class Decomposer(Pipeline):
         biased = self.wire(self.r + constant([r.gamma2 - 1 for r in ROUNDINGS]), SIGNED_BITS)
         dividend = self.register(biased[_ZERO_BITS:], SIGNED_BITS - _ZERO_BITS)
         reciprocal = self.delay(constant([_reciprocal(r) for r in ROUNDINGS]))
-        product = self.delay(self.register(dividend * reciprocal, _SHIFT + HIGH_BITS))
+        product = self.delay(self.register(times(dividend, reciprocal, dsp), _SHIFT + HIGH_BITS))
         quotient = product[_SHIFT:]
 
         # The top bucket is centred on q - 1: it wraps to r1 = 0, and so takes q from r.

@@ -7,7 +7,7 @@ from migen.fhdl.structure import _Value
 
 from litepqc.isa.engine import BANK_BASES, BANK_SLOTS, SLOTS
 from litepqc.isa.ring import COEFF_BITS, N
-from litepqc.rtl.engine.commands import any_of, lookup
+from litepqc.rtl.engine.logic import any_of, lookup
 from litepqc.rtl.engine.streams import Fifo, Sweep, delayed, endpoint, fires
 
 READ_LATENCY = 4  # From a grant: the address register, the RAM, its register, the crossbar.

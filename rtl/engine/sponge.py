@@ -5,7 +5,7 @@ from migen import Array, Cat, If, Mux, Replicate, Signal
 
 from litepqc.isa.engine_formats import FUNCTIONS
 from litepqc.rtl.engine.bytes import WORD_LAYOUT
-from litepqc.rtl.engine.commands import lookup
+from litepqc.rtl.engine.logic import lookup
 from litepqc.rtl.engine.streams import endpoint, fires
 from litepqc.rtl.keccak import LANES, ROUNDS, KeccakRound
 

@@ -7,9 +7,10 @@ from migen import Cat, If, Mux, ResetInserter, Signal
 from litepqc.isa import engine
 from litepqc.isa.engine import ACTIVITY, MAX_CORES, QUEUE_DEPTH, Error
 from litepqc.isa.ring import N
-from litepqc.rtl.engine.commands import any_of, operand
+from litepqc.rtl.engine.commands import operand
 from litepqc.rtl.engine.dispatcher import Dispatcher
 from litepqc.rtl.engine.hash import Hash
+from litepqc.rtl.engine.logic import any_of
 from litepqc.rtl.engine.pack import Pack
 from litepqc.rtl.engine.pwm import PointWise
 from litepqc.rtl.engine.registers import Registers
@@ -47,16 +48,16 @@ class Engine(LiteXModule):
         self.activity = Signal(len(ACTIVITY))
         self.busy = Signal()
 
-        sweep = Sweep()
+        sweep, dsp = Sweep(), multiplier != "logic"
         self.registers = Registers(lanes, keccak_cores, mlkem)
         self.bus = self.registers.bus
         self.wiper = Wiper(N // lanes, sweep)
 
-        self.hashes = [Hash(index, lanes, mlkem, sweep) for index in range(keccak_cores)]
+        self.hashes = [Hash(index, lanes, mlkem, dsp, sweep) for index in range(keccak_cores)]
         core = make_ntt(ntt, lanes, butterflies, multiplier, **({"mlkem": True} if mlkem else {}))
         transform = Transform(core, lanes, mlkem, sweep)
         self.pwm = pwm = PointWise(lanes, multiplier, mlkem)
-        self.pack = pack = Pack(lanes, [core.mover for core in self.hashes], mlkem, sweep)
+        self.pack = pack = Pack(lanes, [core.mover for core in self.hashes], mlkem, dsp, sweep)
         self.transform = transform
         self.submodules += self.hashes
         # The pipeline of pwm cannot stall, so it wins every write, and gives way on reads.
