@@ -45,6 +45,7 @@ class Status(IntEnum):
     INTERRUPTED = -8
     EVICTED = -9
     HARDWARE = -10
+    UNSUPPORTED = -11
 
 
 class NativeError(LitePQCError):

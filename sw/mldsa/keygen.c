@@ -2,10 +2,9 @@
 #include "message.h"
 #include "resident.h"
 
-/* From rho, s1 and s2 to pk, t0 and tr. */
+/* From rho, s1 and s2 to t1, t0 and tr. */
 LPQ_INLINE void derive(steps *s, const mldsa_params *p, uint8_t *pk, uint8_t *t0, uint8_t *tr) {
     steps_derive_public(s, t0);
-    steps_store_seed(s, SEED_RHO, pk, MLDSA_RHO_BYTES);
     steps_hash_init(s);
     steps_hash_seed(s, SEED_RHO, MLDSA_RHO_BYTES);
     steps_emit_t1(s, pk + MLDSA_RHO_BYTES);
@@ -24,8 +23,10 @@ static litepqc_status generate(const mldsa_params *p, uint8_t *pk, uint8_t *sk,
     steps_squeeze_seed(&s, SEED_RHO, MLDSA_RHO_BYTES);
     steps_squeeze_seed(&s, SEED_RHO_PRIME, MLDSA_RHO_PRIME_BYTES);
     steps_squeeze_bytes(&s, sk + MLDSA_SK_KEY, MLDSA_KEY_BYTES);
-    steps_expand_secrets(&s, sk + p->sk_secrets);
+    /* Now: behind the packing of the secrets, these would stall the engine's hash unit. */
+    steps_store_seed(&s, SEED_RHO, pk, MLDSA_RHO_BYTES);
     steps_store_seed(&s, SEED_RHO, sk, MLDSA_RHO_BYTES);
+    steps_expand_secrets(&s, sk + p->sk_secrets);
     derive(&s, p, pk, sk + p->sk_t0, sk + MLDSA_SK_TR);
     return steps_finish(&s, WIPE_ALL);
 }
@@ -68,6 +69,7 @@ static litepqc_status rederive(const mldsa_params *p, uint8_t *pk, const uint8_t
     steps s;
     begin_fresh(&s, p);
     steps_load_seed(&s, SEED_RHO, sk, MLDSA_RHO_BYTES);
+    steps_store_seed(&s, SEED_RHO, pk, MLDSA_RHO_BYTES);
     steps_import_secrets(&s, sk + p->sk_secrets);
     derive(&s, p, pk, t0, tr);
     litepqc_status status = steps_finish(&s, WIPE_ALL);

@@ -7,8 +7,10 @@ from pathlib import Path
 from litepqc import sw
 from litepqc.sim import native
 
-PAGE = (Path(__file__).parents[2] / "docs" / "c-api.md").read_text()
-HEADERS = "".join(path.read_text() for path in sorted((sw.ROOT / "include").rglob("*.h")))
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "c-api.md").read_text()
+HEADERS = "".join(path.read_text() for path in (sw.ROOT / "include").rglob("*.h"))
+MANUAL = "".join(path.read_text() for path in DOCS.glob("*.md"))
 
 
 def test_the_example_runs(tmp_path):
@@ -26,4 +28,4 @@ def test_the_statuses_agree_in_the_header_the_manual_and_python():
 def test_the_manual_names_every_function():
     functions = re.findall(r"^(?:litepqc_status|void|int|static inline int) (\w+)\(", HEADERS, re.M)
     assert len(functions) > 30
-    assert not [name for name in functions if name.removesuffix("_ctx") not in PAGE]
+    assert not [name for name in functions if name.removesuffix("_ctx") not in MANUAL]
