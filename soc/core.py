@@ -98,6 +98,7 @@ class LitePQCSoC(SoCCore):
             butterflies=config.butterflies,
             multiplier=config.multiplier,
             keccak_cores=config.keccak_cores,
+            mlkem=config.mlkem,
         )
         region = SoCRegion(memory_map.ENGINE_BASE, memory_map.ENGINE_SIZE, cached=False)
         self.bus.add_slave("engine", self.engine.bus, region)
