@@ -67,7 +67,7 @@ def table(pairs: Sequence[Pair]) -> Table:
         sides = [r for r in (pair.old, pair.new) if r]
         estimates |= any(r.estimate for r in sides)
         means = [figure(r, r.mean) if r else None for r in (pair.old, pair.new)]
-        change, speedup, remark = None, None, "in one file only"
+        change, speedup, remark = None, None, "only old" if pair.old else "only new"
         if pair.rise is not None:
             change, speedup = f"{pair.rise:+.1f}%", f"{sides[0].mean / sides[1].mean:.2f}x"
             remark = "OUTPUTS DIFFER" * pair.outputs_differ if pair.same_inputs else "other inputs"

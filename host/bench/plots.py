@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter, PercentFormatter
 from matplotlib.transforms import Bbox
 
-from litepqc.bench import MAIN_OPS, published
+from litepqc.bench import KERNELS, MAIN_OPS, PREPARED_OPS, published
 from litepqc.bench.results import Result
 from litepqc.bench.views import part_names
 
+_OPS = {op: place for place, op in enumerate((*MAIN_OPS, *PREPARED_OPS, *KERNELS))}
 _WIDTH = 9.0  # Inches.
 _COLOURS = [colormaps["tab10"](index) for index in range(10)]
 
@@ -35,7 +36,7 @@ def _name(result: Result) -> str:
 def speedup(results: Sequence[Result]) -> Figure | None:
     """Each target against the slowest one that ran the same operation."""
     groups: dict[tuple[str, str, str], list[Result]] = {}
-    for result in results:
+    for result in sorted(results, key=lambda r: (r.alg, _OPS.get(r.op, 0), -r.mean)):
         groups.setdefault((result.alg, result.op, result.unit), []).append(result)
     groups = {key: group for key, group in groups.items() if len(group) > 1}
     if not groups:
@@ -45,15 +46,16 @@ def speedup(results: Sequence[Result]) -> Figure | None:
     axes = _style(figure.subplots())
     row, ticks, named = 0, [], set()
     for group in groups.values():
-        slowest = max(r.mean for r in group)
+        slowest = group[0]
         ticks.append(row + (len(group) - 1) / 2)
         for result in group:
-            gain = slowest / result.mean
+            gain = slowest.mean / result.mean
+            estimate = result is not slowest and (slowest.estimate or result.estimate)
             bars = axes.barh(row, gain, height=0.9, color=colours[result.label])
             if result.label not in named:
                 bars.set_label(result.label)
             shown = f"{gain:.3g}" if gain < 100 else f"{gain:,.0f}"
-            axes.bar_label(bars, [f"{'~' * result.estimate}{shown}x"], padding=3, fontsize=8)
+            axes.bar_label(bars, [f"{'~' * estimate}{shown}x"], padding=3, fontsize=8)
             named.add(result.label)
             row += 1
         row += 1
@@ -113,7 +115,9 @@ def area(results: Sequence[Result], luts: Mapping[str, int]) -> Figure | None:
     axes.set(yscale="log", xlabel="LUTs", ylabel=f"Mean cycles, {lead.alg} {lead.op}")
     axes.set_xlim(0, 1.15 * axes.get_xlim()[1])
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.yaxis.set_minor_formatter(NullFormatter())
     axes.legend(frameon=False)
     _annotate(figure, axes, [point for points in series.values() for point in points])
     return figure

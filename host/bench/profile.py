@@ -1,7 +1,7 @@
 """Cycles by function and by kind of work, from the simulator's count for each address."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -19,6 +19,7 @@ _RULES = {
         r"|decompose|hint|norm|high_?bits|low_?bits|poly\w*_(high|low)"
     ),
     "ntt": re.compile(r"ntt"),
+    "waiting": re.compile(r"engine_wait|engine_reserve"),
 }
 #: Used by several kinds of work and not always inlined, so the caller is unknown.
 _SHARED = re.compile(r"montgomery|reduce32|caddq")
@@ -56,7 +57,7 @@ def category(frames: Iterable[str]) -> str:
 
 
 def breakdown(elf: Path, cycles: Mapping[int, int]) -> dict[str, float]:
-    totals = dict.fromkeys(CATEGORIES, 0.0)
+    totals = defaultdict(float, dict.fromkeys(CATEGORIES, 0.0))
     for address, frames in _frames(elf, cycles).items():
         totals[category(frames)] += cycles[address]
     return totals

@@ -1,4 +1,4 @@
-"""Other people's ML-DSA and Dilithium figures, as they report them. None was measured here."""
+"""Other people's ML-DSA and Dilithium figures, as they report them."""
 
 from dataclasses import dataclass
 
@@ -104,3 +104,7 @@ DESIGNS = (
         "103 MHz, Artix-7",
     ),
 )
+
+#: The pq-crystals reference C (commit 6e00625) at its best flags, -Os -flto. Unlike the rest it was
+#: measured for this project: the same CPU in LiteX's stock SoC, signing over the whole C2SP sets.
+REFERENCE_C = {2: (3287, 10245, 3430), 3: (5720, 15987, 5631), 5: (9805, 20892, 9814)}

@@ -68,12 +68,13 @@ class Result:
     @property
     def label(self) -> str:
         """The code and the gateware, in a few words."""
-        code = self.backend
-        if self.units is not None:
-            code += f" {'+'.join(self.units) or 'none'}"
-        if self.impl:
-            code = f"{self.impl}, {code}"
-        return f"{code} ({self.gateware})"
+        text = describe(self.backend, self.units, self.gateware)
+        return f"{self.impl}, {text}" if self.impl else text
+
+
+def describe(backend: str, units: Sequence[str] | None, gateware: str) -> str:
+    offloaded = "" if units is None else f" {'+'.join(units) or 'none'}"
+    return f"{backend}{offloaded} ({gateware})"
 
 
 def summarise(

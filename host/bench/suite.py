@@ -44,6 +44,12 @@ def accelerator_steps() -> dict[str, Target]:
     return steps | {"Offload all three": offload, "Engine": target("engine")}
 
 
+def kernel_steps() -> dict[str, Target]:
+    """These show the multiplier's own gain, and what the transfers cost."""
+    multiplier = list(instruction_steps().values())[1]
+    return {"`ise`, `mul` group alone": multiplier, "`offload`, all units": target("offload")}
+
+
 def _jobs(chosen: Target, algs: Iterable[Algorithm], ops: Sequence[str]) -> list[Job]:
     jobs = []
     for alg in algs:
@@ -60,8 +66,7 @@ def jobs(group: str) -> list[Job]:
     if group == "ablation":
         steps = [*instruction_steps().values()][1:-1] + [*accelerator_steps().values()][:-1]
         found = [job for step in steps for job in _jobs(step, [ML_DSA_44], MAIN_OPS)]
-        # The multiplier's own gain, and what the transfers cost.
-        for step in (steps[0], steps[-1]):
+        for step in kernel_steps().values():
             found += _jobs(step, [ML_DSA_65], KERNELS)
         return found
     others = {"isa": target("ise", "isa"), "software": target("software")}

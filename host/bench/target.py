@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from litepqc import sw
+from litepqc.bench.results import describe
 from litepqc.errors import InputError
 from litepqc.sim import verilator
 from litepqc.soc.config import DEFAULT_PROFILE, PROFILES, Config, spell
@@ -37,6 +38,12 @@ class Target:
                 f"this command loads its own firmware, so --device is rtl or spike, "
                 f"not {self.device!r}"
             )
+
+    @property
+    def label(self) -> str:
+        """That of its results."""
+        gateware = ", ".join([self.profile, *gateware_settings(self.profile, self.config)])
+        return describe(self.backend, self.units if self.backend == "offload" else None, gateware)
 
     @property
     def uses_engine(self) -> bool:

@@ -113,7 +113,7 @@ def test_compare_pairs_by_backend_and_applies_the_limit(litepqc, save):
     old = save("old.json", result([100], [1]), result([1000], [1], backend="ise"))
     new = save("new.json", result([500], [1], backend="ise"), result([103], [1]), result(op="ntt"))
     text = litepqc("compare", old, new, "--max-rise", "3.1%")
-    assert re.search(r"ise .* -50.0% +2.00x\nengine .* \+3.0% .*\n.* ntt .* one file only", text)
+    assert re.search(r"ise .* -50.0% +2.00x\nengine .* \+3.0% .*\n.* ntt .* only new", text)
     assert "rose by 3.0%" in litepqc.error("compare", old, new, "--max-rise", 2, status=1)
 
 

@@ -1,0 +1,148 @@
+"""The tables of docs/performance.md, from the recorded cycles and synthesis results."""
+
+from collections.abc import Iterable, Sequence
+
+from litepqc.bench import KERNELS, MAIN_OPS, PREPARED_OPS, area, published, suite, views
+from litepqc.bench.results import Result
+from litepqc.bench.table import Cell, Table
+from litepqc.bench.target import Target
+from litepqc.boards.area import measure
+from litepqc.rtl.cfu import Cfu
+from litepqc.soc.errors import LitePQCError
+
+_SETS = [alg.name for alg in suite.SETS]
+_44, _65, _ = _SETS
+_SOFTWARE, _ISA = suite.target("software"), suite.target("ise", "isa")
+_ENGINES = [suite.target("engine", profile) for profile in suite.ENGINE_PROFILES]
+_STANDARD = suite.target("engine")
+#: The engine's parts, as synthesis names them, that each offloaded unit stands for.
+_PARTS = {"ntt": "ntt", "pwm": "pwm", "shake": "hash0"}
+
+
+class _Record:
+    def __init__(self) -> None:
+        self._results = {suite.key(result): result for result in suite.recorded()}
+
+    def get(self, target: Target, alg: str, ops: Iterable[str] = MAIN_OPS) -> list[Result]:
+        try:
+            return [self._results[target.label, alg, op] for op in ops]
+        except KeyError as key:
+            raise LitePQCError(f"{key} is not recorded; run the `cycles` part first") from None
+
+
+def _short(cycles: float, estimate: bool = False) -> str:
+    digits = 1 if cycles < 99_950 else 0
+    return f"{'~' * estimate}{cycles / 1000:,.{digits}f}k"
+
+
+def _triple(results: Sequence[Result]) -> str:
+    return " / ".join(_short(result.mean, result.estimate) for result in results)
+
+
+def _gains(before: Iterable[float], after: Iterable[Result]) -> str:
+    ratios = (old / new.mean for old, new in zip(before, after, strict=True))
+    return " / ".join(f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.0f}x" for ratio in ratios)
+
+
+def _cycles(record: _Record) -> Table:
+    rows = [
+        [f"`{t.profile}`", f"`{t.backend}`", *(_triple(record.get(t, alg)) for alg in _SETS)]
+        for t in (_ISA, *_ENGINES)
+    ]
+    rows.insert(0, ["any", "`software`", *(_triple(record.get(_SOFTWARE, alg)) for alg in _SETS)])
+    return Table(["Profile", "Backend", *_SETS], rows)
+
+
+def _published(record: _Record) -> Table:
+    rows: list[list[Cell]] = []
+    luts = area.recorded()
+    for target in (_ISA, *_ENGINES):
+        triples = [_triple(record.get(target, alg)) for alg in _SETS]
+        name = f"**LitePQC `{target.profile}`**"
+        rows.append([name, "co-design", *triples, luts.get(target.profile), "whole SoC", None])
+    for design in published.DESIGNS:
+        levels = [design.kilocycles.get(published.LEVELS[alg], ()) for alg in _SETS]
+        cells = [" / ".join(_short(1000 * k) for k in level) or None for level in levels]
+        facts = [design.luts, design.area or None, design.clock or None]
+        rows.append([design.name, design.kind, *cells, *facts])
+    header = ["Design", "Kind", "Level 2", "Level 3", "Level 5", "LUTs", "Area covers", "Clock"]
+    return Table(header, rows)
+
+
+def _baseline(record: _Record) -> Table:
+    rows = []
+    for alg in _SETS:
+        reference = [1000 * k for k in published.REFERENCE_C[published.LEVELS[alg]]]
+        gains = _gains(reference, record.get(_SOFTWARE, alg))
+        rows.append([alg, " / ".join(map(_short, reference)), gains])
+    return Table(["Set", "Reference C", "Gain of `software`"], rows)
+
+
+def _added_luts(target: Target) -> int | None:
+    """The CFU alone; and of `standard`'s engine, the units in use or else all of it."""
+    if target.backend == "software":
+        return 0
+    if not target.uses_engine:
+        return int(measure(Cfu(target.config.xpqc_groups)).usage["lut"])
+    if (report := area.reports().get(target.profile)) is None:
+        return None
+    units = {name: int(usage["lut"]) for name, usage in report["units"].items()}
+    if target.backend == "engine":
+        return int(report["lut"]) - units["cpu"] - units["soc"]
+    return units["cfu"] + sum(units[_PARTS[unit]] for unit in target.units)
+
+
+def _ablation(record: _Record) -> Table:
+    software = [result.mean for result in record.get(_SOFTWARE, _44)]
+    rows = []
+    for name, target in (suite.instruction_steps() | suite.accelerator_steps()).items():
+        results = record.get(target, _44)
+        means = [views.figure(result, result.mean) for result in results]
+        rows.append([name, _added_luts(target), *means, _gains(software, results)])
+    header = ["Step", "LUTs added", "Key generation", "Signing", "Verification", "Gain"]
+    return Table(header, rows)
+
+
+def _kernels(record: _Record) -> Table:
+    targets = {"`software`": _SOFTWARE} | suite.kernel_steps() | {"`ise` on `isa`": _ISA}
+    targets |= {f"`engine` on `{target.profile}`": target for target in _ENGINES}
+    rows: list[list[Cell]] = [
+        [name, *(round(result.median) for result in record.get(target, _65, KERNELS))]
+        for name, target in targets.items()
+    ]
+    return Table(["Backend", *(f"`{kernel}`" for kernel in KERNELS)], rows)
+
+
+def _latency(record: _Record) -> Table:
+    rows = []
+    for r in record.get(_STANDARD, _65, [*MAIN_OPS, *PREPARED_OPS]):
+        counts = (r.min, r.median, r.mean, r.percentiles["90"], r.max, r.per_attempt)
+        rows.append([f"`{r.op}`", *(views.figure(r, count) for count in counts)])
+    return Table(["Operation", "Min", "Median", "Mean", "p90", "Max", "Per attempt"], rows)
+
+
+def _memory(record: _Record) -> Table:
+    rows: list[list[Cell]] = []
+    for target in (_SOFTWARE, _ISA, _STANDARD):
+        results = [result for alg in _SETS for result in record.get(target, alg)]
+        stack = max(result.stack_bytes for result in results)
+        rows.append([target.label, results[0].code_bytes, results[0].static_bytes, stack])
+    return Table(["Backend", "Code", "Static RAM", "Deepest stack"], rows)
+
+
+def blocks() -> dict[str, str]:
+    record = _Record()
+    on_cpu = [*record.get(_SOFTWARE, _65), *record.get(_ISA, _65)]
+    engines = [result for target in _ENGINES for result in record.get(target, _65)]
+    tables = {
+        "cycles": _cycles(record),
+        "published": _published(record),
+        "baseline": _baseline(record),
+        "ablation": _ablation(record),
+        "kernels": _kernels(record),
+        "latency": _latency(record),
+        "memory": _memory(record),
+        "breakdown": views.shares(on_cpu, "breakdown"),
+        "busy": views.shares(engines, "busy"),
+    }
+    return {f"performance-{name}": table.markdown() for name, table in tables.items()}
