@@ -6,11 +6,11 @@
 
 import json
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from migen import ClockDomain, Memory, Module, Record, Signal
+from migen import ClockDomain, Memory, Module, Signal
 from migen.fhdl.tools import list_targets
 
 from litepqc.boards import yosys
@@ -23,8 +23,7 @@ def measure(module: Module, ports: Iterable[Signal] | None = None) -> yosys.Synt
     By default the ports are the signals and records among its public attributes. If it has a
     `units` dictionary, the area is split among them.
     """
-    public = [value for name, value in vars(module).items() if not name.startswith("_")]
-    signals = set(_signals(public) if ports is None else ports)
+    signals = set(verilog.ports(module) if ports is None else ports)
     top = Module()
     top.clock_domains.cd_sys = domain = ClockDomain("sys")
     top.submodules += module
@@ -49,15 +48,3 @@ def write_owners(
         for item in (*list_targets(fragment.sync), *memories):
             owners.setdefault(namespace.get_name(item), unit)
     (folder / yosys.OWNERS_FILE).write_text(json.dumps(owners))
-
-
-def _signals(value: object) -> Iterator[Signal]:
-    if isinstance(value, Signal):
-        yield value
-    elif isinstance(value, Record):
-        yield from value.flatten()
-    elif isinstance(value, dict):
-        yield from _signals(list(value.values()))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _signals(item)

@@ -2,13 +2,13 @@
 
 import re
 import shutil
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from pathlib import Path
 from typing import Any
 
 from litex.build.generic_platform import GenericPlatform
 from litex.gen.fhdl.verilog import convert
-from migen import Cat, Module, Signal
+from migen import Cat, Module, Record, Signal
 from migen.fhdl.visit import NodeTransformer
 
 #: One block for each signal. LiteX's default merges them into false combinational loops, which
@@ -42,14 +42,28 @@ def fragment(module: Module) -> Any:
     return logic
 
 
+def ports(item: object) -> Iterator[Signal]:
+    """The signals of a record or a list, or in the public attributes of a module."""
+    if isinstance(item, Signal):
+        yield item
+    elif isinstance(item, Record):
+        yield from item.flatten()
+    elif isinstance(item, list | tuple):
+        for element in item:
+            if not isinstance(element, Module):
+                yield from ports(element)
+    elif isinstance(item, Module):
+        yield from ports([value for name, value in vars(item).items() if name[0] != "_"])
+
+
 def without_comments(text: str) -> str:
     """Drops LiteX's banners, which hold the time of day."""
     return re.sub(r"^//.*\n|^/\*\n(?s:.*?)^\*/\n", "", text, flags=re.MULTILINE)
 
 
-def write(module: Module, ports: Set[Signal], name: str, folder: Path) -> Any:
+def write(module: Module, signals: Set[Signal], name: str, folder: Path) -> Any:
     """Writes `<name>.v` and its memory images, and returns the namespace of its signals."""
-    output = convert(fragment(module), set(ports), name, **STYLE)
+    output = convert(fragment(module), set(signals), name, **STYLE)
     (folder / f"{name}.v").write_text(without_comments(output.main_source))
     for filename, content in output.data_files.items():
         (folder / filename).write_text(content)
