@@ -85,7 +85,7 @@ def _model_tables() -> Iterator[str]:
     yield _list("ROUNDINGS", "name, gamma2", [f"{r.name}, {r.gamma2}" for r in ROUNDINGS])
     yield _list("NONCE_BYTES", "sampler, bytes", [f"{s.name}, {s.nonce_bytes}" for s in SAMPLERS])
     yield _list("KEM_COMMANDS", "name", [c.name for c in engine.COMMANDS.values() if c.mlkem])
-    commands = engine.commands(mlkem=False)
+    commands = engine.COMMANDS.values()
     yield _list(
         "COMMANDS",
         "name, opcode, operand mask, may be skipped, names a core",

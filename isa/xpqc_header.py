@@ -24,7 +24,8 @@ _INTRODUCTION = """\
 
 _ENABLE = """\
 /* Until this runs, every xpqc instruction traps. The CSR is also LiteX's interrupt mask, so
- * whoever writes the mask must keep XPQC_ENABLE set. */
+ * whoever writes the mask must keep XPQC_ENABLE set. The compiler may move a stateless intrinsic
+ * across this call unless an operand comes from memory, so use them in another function. */
 XPQC_INLINE void xpqc_enable(void) {
 #ifndef XPQC_PORTABLE
     /* The CPU reads the bit while decoding, so the next instruction would still see it clear. */

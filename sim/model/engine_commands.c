@@ -18,9 +18,11 @@ struct sampler {
 #define FORMAT(name, ...) {__VA_ARGS__},
 #define SAMPLER(name, function, seed_bytes, ...)                                                   \
     {ENGINE_FUNCTION_##function, seed_bytes, {__VA_ARGS__}},
+#define NONCE_BYTES(name, bytes) bytes,
 #define GAMMA2(name, gamma2) gamma2,
 static const struct format formats[] = {ENGINE_FORMATS(FORMAT)};
 static const struct sampler samplers[] = {ENGINE_SAMPLERS(SAMPLER)};
+static const uint32_t nonce_bytes[] = {ENGINE_NONCE_BYTES(NONCE_BYTES)};
 static const int32_t gamma2s[] = {ENGINE_ROUNDINGS(GAMMA2)};
 
 /* One command: its operands by name (0 where it has none), and what it runs on. */
@@ -30,6 +32,7 @@ struct job {
     struct engine_model_core *core;
     uint8_t (*seeds)[ENGINE_SEED_BYTES];
     uint32_t opcode;
+    uint32_t position; /* In the seed, for the commands on messages. */
     uint32_t d, a, b, c, slot, pointer, seed, function, format, sampler, rounding;
     uint32_t length, count, omega, pair, nonce, tau, bound, banks, slots, keep, to;
 };
@@ -64,14 +67,26 @@ static uint8_t squeeze(struct job *job) {
     return model_sponge_squeeze(&job->core->sponge);
 }
 
+static void compare(struct job *job, uint8_t byte) {
+    job->core->mismatch |= fetch(job) != byte;
+}
+
+static uint8_t from_seed(struct job *job) {
+    return job->seeds[job->seed][job->position++];
+}
+
+static void to_seed(struct job *job, uint8_t byte) {
+    job->seeds[job->seed][job->position++] = byte;
+}
+
 static void absorb_seed(struct job *job, uint32_t length) {
     for (uint32_t i = 0; i < length; i++)
         absorb(job, job->seeds[job->seed][i]);
 }
 
-static void absorb_pair(struct job *job, uint32_t pair) {
-    absorb(job, (uint8_t)pair);
-    absorb(job, (uint8_t)(pair >> 8));
+static void absorb_number(struct job *job, uint32_t number, uint32_t bytes) {
+    for (uint32_t i = 0; i < bytes; i++)
+        absorb(job, (uint8_t)(number >> 8 * i));
 }
 
 /* Fields and coefficients. */
@@ -88,6 +103,13 @@ static int32_t decode(const struct format *format, uint32_t field) {
         return model_mod(f - (f >> (format->used - 1) << format->used));
     case ENGINE_CODING_MOD5:
         return model_mod(format->offset - f % 5);
+    case ENGINE_CODING_KEM_PLAIN:
+        return model_kem_mod(f);
+    case ENGINE_CODING_KEM_COMPRESSED:
+        return (2 * f * MODEL_KEM_Q + (1 << format->width)) >> (format->width + 1);
+    case ENGINE_CODING_KEM_BINOMIAL:
+        return model_kem_mod(__builtin_popcount(field) -
+                             2 * __builtin_popcount(field >> format->width / 2));
     default:
         return f;
     }
@@ -102,17 +124,20 @@ static uint32_t encode(const struct format *format, int32_t x) {
         return (uint32_t)(format->offset - r0);
     case ENGINE_CODING_HIGH:
         return (uint32_t)(x - r0) >> MODEL_D;
+    case ENGINE_CODING_KEM_COMPRESSED:
+        return (uint32_t)((((uint64_t)x << (format->width + 1)) + MODEL_KEM_Q) / (2 * MODEL_KEM_Q));
     default:
         return (uint32_t)x;
     }
 }
 
 /* Sampling skips a field above the limit; unpacking keeps it and reports it. */
-static void read_poly(struct job *job, const struct format *format, bool sampling) {
+static void read_poly(struct job *job, const struct format *format, uint8_t (*get)(struct job *)) {
+    const bool sampling = get == squeeze;
     uint64_t bits = 0;
     for (uint32_t held = 0, i = 0; i < MODEL_N; bits >>= format->width, held -= format->width) {
         for (; held < format->width; held += 8)
-            bits |= (uint64_t)(sampling ? squeeze(job) : fetch(job)) << held;
+            bits |= (uint64_t)get(job) << held;
         const uint32_t field = (uint32_t)(bits & ((1ull << format->used) - 1));
         if (field > format->limit && sampling)
             continue;
@@ -121,8 +146,8 @@ static void read_poly(struct job *job, const struct format *format, bool samplin
     }
 }
 
-static void write_poly(struct job *job, void (*put)(struct job *, uint8_t)) {
-    const struct format *format = &formats[job->format];
+static void write_poly(struct job *job, uint32_t code, void (*put)(struct job *, uint8_t)) {
+    const struct format *format = &formats[code];
     uint64_t bits = 0;
     for (uint32_t held = 0, i = 0; i < MODEL_N; i++) {
         const uint32_t field = encode(format, job->model->slots[job->slot][i]);
@@ -136,8 +161,8 @@ static void sample(struct job *job) {
     const struct sampler *sampler = &samplers[job->sampler];
     model_sponge_init(&job->core->sponge, sampler->function);
     absorb_seed(job, sampler->seed_bytes);
-    absorb_pair(job, job->nonce);
-    read_poly(job, &sampler->format, true);
+    absorb_number(job, job->nonce, nonce_bytes[job->sampler]);
+    read_poly(job, &sampler->format, squeeze);
     model_sponge_init(&job->core->sponge, ENGINE_FUNCTION_SHAKE256);
 }
 
@@ -272,7 +297,7 @@ static bool run_transfer(struct job *job) {
         absorb_seed(job, job->length);
         break;
     case ENGINE_OP_ABSORB_PAIR:
-        absorb_pair(job, job->pair);
+        absorb_number(job, job->pair, 2);
         break;
     case ENGINE_OP_LOAD_SEED:
         for (uint32_t i = 0; i < job->length; i++)
@@ -291,7 +316,7 @@ static bool run_transfer(struct job *job) {
             emit(job, seed[i]);
         break;
     case ENGINE_OP_COPY_SEED:
-        if (job->to >= job->model->core_count || job->model->seeds[job->to] == job->seeds)
+        if (job->to >= job->model->options.cores || job->model->seeds[job->to] == job->seeds)
             engine_model_fail(job->model, ENGINE_ERROR_OPERAND);
         else
             memcpy(job->model->seeds[job->to][job->seed], seed, ENGINE_SEED_BYTES);
@@ -316,19 +341,19 @@ static bool run_codec(struct job *job) {
         sample_ball(job);
         break;
     case ENGINE_OP_UNPACK:
-        read_poly(job, &formats[job->format], false);
+        read_poly(job, &formats[job->format], fetch);
         break;
     case ENGINE_OP_UNPACK_HINT:
         unpack_hint(job);
         break;
     case ENGINE_OP_ABSORB_POLY:
-        write_poly(job, absorb);
+        write_poly(job, job->format, absorb);
         break;
     case ENGINE_OP_PACK_ABSORB:
-        write_poly(job, emit_and_absorb);
+        write_poly(job, job->format, emit_and_absorb);
         break;
     case ENGINE_OP_PACK:
-        write_poly(job, emit);
+        write_poly(job, job->format, emit);
         break;
     case ENGINE_OP_PACK_HINT:
         pack_hint(job);
@@ -349,6 +374,8 @@ static bool run_control(struct job *job) {
     case ENGINE_OP_BEGIN:
         state->failing = state->rejected = state->malformed = false;
         state->weight = 0;
+        for (int core = 0; core < ENGINE_MAX_CORES; core++)
+            state->cores[core].mismatch = false;
         break;
     case ENGINE_OP_ZEROIZE:
         zeroize(job);
@@ -368,6 +395,67 @@ static bool run_control(struct job *job) {
     default:
         return false;
     }
+    return true;
+}
+
+/* The ML-KEM option's commands on bytes. Returns whether `job` was one. */
+static bool run_kem_codec(struct job *job) {
+    uint8_t *seed = job->seeds[job->seed];
+    switch (job->opcode) {
+    case ENGINE_OP_COMPARE_POLY:
+        write_poly(job, job->format, compare);
+        break;
+    case ENGINE_OP_SQUEEZE_ON_MISMATCH:
+        for (uint32_t i = 0; i < job->length; i++)
+            seed[i] ^= (uint8_t)((seed[i] ^ squeeze(job)) & -job->core->mismatch);
+        break;
+    case ENGINE_OP_DECODE_MESSAGE:
+        read_poly(job, &formats[ENGINE_FORMAT_KEM1], from_seed);
+        break;
+    case ENGINE_OP_ENCODE_MESSAGE:
+        write_poly(job, ENGINE_FORMAT_KEM1, to_seed);
+        break;
+    default:
+        return false;
+    }
+    return true;
+}
+
+/* Its arithmetic. Returns whether `job` was that. */
+static bool run_kem_arithmetic(struct job *job) {
+    model_poly *slots = job->model->slots;
+    const int32_t *a = slots[job->a], *b = slots[job->b], *c = slots[job->c];
+    int32_t *d = slots[job->d];
+    switch (job->opcode) {
+    case ENGINE_OP_KEM_NTT:
+        model_kem_ntt(memmove(d, a, sizeof(model_poly)));
+        return true;
+    case ENGINE_OP_KEM_INTT:
+        model_kem_intt(memmove(d, a, sizeof(model_poly)));
+        return true;
+    case ENGINE_OP_KEM_ADD:
+    case ENGINE_OP_KEM_SUB:
+        for (int j = 0; j < MODEL_N; j++)
+            d[j] = model_kem_mod(job->opcode == ENGINE_OP_KEM_ADD ? c[j] + b[j] : c[j] - b[j]);
+        return true;
+    case ENGINE_OP_KEM_TWIST:
+        for (int j = 0; j < MODEL_N; j++)
+            d[j] = model_kem_mod((int64_t)a[j ^ 1] * (j % 2 ? 1 : model_kem_gamma(j / 2)));
+        break;
+    case ENGINE_OP_KEM_MUL_EVEN:
+    case ENGINE_OP_KEM_MUL_ADD_EVEN:
+    case ENGINE_OP_KEM_MUL_ADD_ODD:
+        for (int j = 0; j < MODEL_N; j++) {
+            const int64_t factor = a[job->opcode == ENGINE_OP_KEM_MUL_ADD_ODD ? j | 1 : j & ~1];
+            d[j] =
+                model_kem_mod((job->opcode == ENGINE_OP_KEM_MUL_EVEN ? 0 : c[j]) + factor * b[j]);
+        }
+        break;
+    default:
+        return false;
+    }
+    if (d == a) /* These read a neighbour in `a`. What an error leaves in a slot is unspecified. */
+        engine_model_fail(job->model, ENGINE_ERROR_OPERAND);
     return true;
 }
 
@@ -402,6 +490,10 @@ void engine_model_execute(struct engine_model *model, uint32_t opcode, uint32_t 
     if (opcode == ENGINE_OP_##command)                                                             \
         job.name = data >> lsb & ~0u >> (32 - width);
     ENGINE_OPERANDS(OPERAND)
-    if (!run_transfer(&job) && !run_codec(&job) && !run_control(&job))
+    if (!model->options.mlkem &&
+        (job.format >= ENGINE_FIRST_KEM_FORMAT || job.sampler >= ENGINE_FIRST_KEM_SAMPLER))
+        engine_model_fail(model, ENGINE_ERROR_OPERAND);
+    else if (!run_transfer(&job) && !run_codec(&job) && !run_control(&job) &&
+             !run_kem_codec(&job) && !run_kem_arithmetic(&job))
         run_arithmetic(&job);
 }

@@ -21,14 +21,20 @@ struct engine_model_bus {
     bool (*write)(uintptr_t address, uint8_t byte);
 };
 
+struct engine_model_options {
+    uint32_t lanes, cores;
+    bool mlkem;
+};
+
 struct engine_model_core {
     struct model_sponge sponge;
     uintptr_t source;
+    bool mismatch;
 };
 
 struct engine_model {
     const struct engine_model_bus *bus;
-    uint32_t lanes, core_count;
+    struct engine_model_options options;
 
     struct {
         uint32_t offset, data;
@@ -50,7 +56,7 @@ struct engine_model {
 };
 
 void engine_model_init(struct engine_model *model, const struct engine_model_bus *bus,
-                       uint32_t lanes, uint32_t cores);
+                       struct engine_model_options options);
 /* A load of the word, and a store of `bytes` bytes, at `offset` in the engine's window. */
 uint32_t engine_model_read(struct engine_model *model, uint32_t offset);
 void engine_model_write(struct engine_model *model, uint32_t offset, uint32_t data, unsigned bytes);

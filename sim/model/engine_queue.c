@@ -16,6 +16,9 @@ struct command {
 #define COMMAND(name, opcode, mask, skippable, core) [opcode] = {true, skippable, core, mask},
 static const struct command commands[GET(~0u, OPCODE) + 1] = {ENGINE_COMMANDS(COMMAND)};
 
+#define KEM_COMMAND(name) [ENGINE_OP_##name] = true,
+static const bool needs_mlkem[GET(~0u, OPCODE) + 1] = {ENGINE_KEM_COMMANDS(KEM_COMMAND)};
+
 static const struct operand {
     uint32_t opcode, lsb, width, most;
 } operands[] = {
@@ -23,17 +26,17 @@ static const struct operand {
     ENGINE_OPERANDS(OPERAND)};
 
 void engine_model_init(struct engine_model *model, const struct engine_model_bus *bus,
-                       uint32_t lanes, uint32_t cores) {
+                       struct engine_model_options options) {
     memset(model, 0, sizeof *model);
     model->bus = bus;
-    model->lanes = lanes;
-    model->core_count = cores;
+    model->options = options;
 }
 
 static bool is_command(const struct engine_model *model, uint32_t offset) {
     const struct command *command = &commands[GET(offset, OPCODE)];
     return offset >= ENGINE_COMMAND_BASE && command->exists &&
-           GET(offset, CORE) < (command->names_core ? model->core_count : 1) &&
+           (model->options.mlkem || !needs_mlkem[GET(offset, OPCODE)]) &&
+           GET(offset, CORE) < (command->names_core ? model->options.cores : 1) &&
            (command->skippable || !GET(offset, UNLESS_REJECTED));
 }
 
@@ -75,8 +78,10 @@ uint32_t engine_model_read(struct engine_model *model, uint32_t offset) {
     case ENGINE_REG_ID:
         return PUT(ENGINE_MAGIC, ID_MAGIC) | PUT(ENGINE_VERSION, ID_VERSION);
     case ENGINE_REG_FEATURES:
-        return PUT(model->lanes, FEATURES_LANES) | PUT(model->core_count, FEATURES_CORES) |
-               PUT(ENGINE_SLOTS, FEATURES_SLOTS) | PUT(ENGINE_QUEUE_DEPTH, FEATURES_QUEUE);
+        return PUT(model->options.lanes, FEATURES_LANES) |
+               PUT(model->options.mlkem, FEATURES_MLKEM) |
+               PUT(model->options.cores, FEATURES_CORES) | PUT(ENGINE_SLOTS, FEATURES_SLOTS) |
+               PUT(ENGINE_QUEUE_DEPTH, FEATURES_QUEUE);
     case ENGINE_REG_STATUS:
         return poll(model);
     default:
@@ -88,7 +93,7 @@ void engine_model_write(struct engine_model *model, uint32_t offset, uint32_t da
                         unsigned bytes) {
     if (bytes == 4 && offset == ENGINE_REG_CONTROL) {
         if (GET(data, CONTROL_RESET))
-            engine_model_init(model, model->bus, model->lanes, model->core_count);
+            engine_model_init(model, model->bus, model->options);
     } else if (bytes != 4 || !is_command(model, offset)) {
         engine_model_fail(model, ENGINE_ERROR_COMMAND);
     } else if (model->queued == ENGINE_QUEUE_DEPTH) {

@@ -7,6 +7,9 @@
 #ifndef ENGINE_MODEL_CORES
 #define ENGINE_MODEL_CORES 1
 #endif
+#ifndef ENGINE_MODEL_MLKEM
+#define ENGINE_MODEL_MLKEM 1
+#endif
 
 /* Host pointers do not fit an operand, so each mapping takes the next of a ring of windows.
  * There are more windows than the queue has commands. */
@@ -35,7 +38,9 @@ static const struct engine_model_bus bus = {resolve, read_byte, write_byte};
 struct engine_model *engine_model_native(void) {
     static struct engine_model model;
     if (!model.bus)
-        engine_model_init(&model, &bus, LANES, ENGINE_MODEL_CORES);
+        engine_model_init(
+            &model, &bus,
+            (struct engine_model_options){LANES, ENGINE_MODEL_CORES, ENGINE_MODEL_MLKEM});
     return &model;
 }
 

@@ -1,8 +1,8 @@
 // The SoC around the CPU, as Spike devices: UART, timer, system registers and the engine.
 //
 // Usage: spike --extlib=plugin.so --isa=..._xpqc --device=litepqc,KEY=VALUE,... firmware.elf
-//   identity, ram, rom, groups, lanes, cores   the configuration; cores=0 means no engine
-//   control, limit, seed                       as in sim/verilator/harness.cpp, in instructions
+//   identity, ram, rom, groups, lanes, cores, mlkem   the configuration; cores=0: no engine
+//   control, limit, seed   as in sim/verilator/harness.cpp, but in instructions
 #include <riscv/sim.h>
 
 #include <fstream>
@@ -69,8 +69,10 @@ class engine_t : public registers_t {
   public:
     engine_model model;
 
-    void reset(uint32_t lanes, uint32_t cores) {
-        engine_model_init(&model, &dma, lanes, cores);
+    void reset(options_t &options) {
+        engine_model_init(
+            &model, &dma,
+            {uint32_t(options["lanes"]), uint32_t(options["cores"]), options["mlkem"] != 0});
     }
 
     // What the real engine does while the CPU sleeps.
@@ -149,7 +151,7 @@ class litepqc_t : public registers_t {
                   {LITEPQC_CSR_UART_TXEMPTY, 1},
                   {LITEPQC_CSR_SYSTEM_IDENTITY, options["identity"]},
                   {LITEPQC_CSR_SYSTEM_RAM_SIZE, ram_size}};
-        engine->reset(options["lanes"], options["cores"]);
+        engine->reset(options);
     }
 
     reg_t size() override {

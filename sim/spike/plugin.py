@@ -51,7 +51,7 @@ def build_plugin() -> Path:
 
     sources = [*cache.files(_HERE, "*.cpp", "*.h"), *cache.files(model.FOLDER, "*.[ch]")]
     stamps = [tools.stamp("g++"), tools.stamp(str(spike / "bin" / "spike"))]
-    inputs = [*sources, Path(__file__), *texts.values(), *stamps]
+    inputs: list[cache.Input] = [*sources, Path(__file__), *texts.values(), *stamps]
     return cache.cached("spike", inputs, build) / "plugin.so"
 
 
@@ -70,6 +70,7 @@ def command(firmware: Firmware) -> list[str]:
         "groups": sum(1 << xpqc.GROUPS[name] for name in xpqc.effective_groups(config.xpqc_groups)),
         "lanes": config.lanes,
         "cores": config.keccak_cores if config.engine else 0,
+        "mlkem": int(config.mlkem),
     }
     regions = ((memory_map.ROM_BASE, memory.rom), (memory_map.RAM_BASE, memory.ram))
     return [
