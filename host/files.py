@@ -82,6 +82,8 @@ def read_json(path: StrPath) -> Any:
 
 def _is_stream(path: StrPath) -> bool:
     """Devices and pipes, such as /dev/null, are written to and never replaced."""
+    if os.path.abspath(path).startswith(("/dev/std", "/dev/fd/")):
+        return True  # The shell may have redirected it to a file, to append.
     with contextlib.suppress(OSError):
         mode = os.stat(path).st_mode
         return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
@@ -120,7 +122,8 @@ def staged_output(
         return
     if _is_stream(path):
         yield
-        Path(path).write_bytes(data)
+        with open(path, "ab") as stream:
+            stream.write(data)
         return
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".litepqc-{secrets.token_hex(8)}.tmp")

@@ -1,4 +1,4 @@
-"""`keygen`, `load` and `zeroize`."""
+"""`keygen`, `pubkey`, `load` and `zeroize`."""
 
 import argparse
 import contextlib
@@ -26,6 +26,14 @@ def register(subparsers: options.Subparsers) -> None:
     options.add_json(parser)
     options.add_device(parser)
     parser.set_defaults(run=keygen)
+
+    parser = subparsers.add_parser("pubkey", help="check a private key and derive its public key")
+    parser.add_argument("--key", required=True, metavar="FILE", help="the private key")
+    parser.add_argument("--pub", default="-", metavar="FILE", help="default: standard output")
+    parser.add_argument("--force", action="store_true", help="replace an existing key file")
+    options.add_alg(parser, default=None)
+    options.add_device(parser)
+    parser.set_defaults(run=pubkey)
 
     parser = subparsers.add_parser("load", help="keep a key on the device for `sign --loaded`")
     parser.add_argument("--key", required=True, metavar="FILE", help="the private key")
@@ -73,6 +81,18 @@ def keygen(args: argparse.Namespace) -> int:
         {"alg": args.alg.name, "fingerprint": fingerprint, **cost(args, pair.cycles)},
         is_result=False,
     )
+    return 0
+
+
+def pubkey(args: argparse.Namespace) -> int:
+    from litepqc import keyfiles
+
+    check_paths({"--key": args.key}, {"--pub": args.pub})
+    files.check_output(args.pub, replace=args.force)
+    key = keyfiles.read_private_key(args.key, args.alg)
+    with Progress("Deriving the public key"), options.open_device(args) as device:
+        public = device.public_key(key)
+    files.write_atomic(args.pub, keyfiles.serialize(public), replace=args.force)
     return 0
 
 

@@ -46,6 +46,19 @@ def test_keygen_writes_a_private_file_and_replaces_it_only_by_force(litepqc, fol
     assert stat.S_IMODE(os.stat("key.pem").st_mode) == 0o600
 
 
+def test_pubkey_recovers_the_public_key(litepqc, folder):
+    assert litepqc("pubkey", "--key", "key.pem").out == folder()["pub.pem"]
+    assert litepqc("pubkey", "--key", "key.pem", "--pub", "pub.pem").refused("--force")
+
+
+def test_output_to_a_descriptor_keeps_what_it_already_holds(litepqc, folder):
+    with open("file", "ab") as file:
+        assert (
+            litepqc("pubkey", "--key", "key.pem", "--pub", f"/dev/fd/{file.fileno()}").status == 0
+        )
+    assert folder()["file"] == b"release" + folder()["pub.pem"]
+
+
 def test_round_3_keys_are_raw_and_need_their_algorithm(litepqc, folder):
     alg = ("--alg", "dilithium3")
     litepqc("keygen", *alg, "--seed", oracle.SEED.hex(), "--out", "sk", "--pub", "pk")
