@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from litepqc.sw import keccak_rv32, tables
+from litepqc.sw import keccak_rv32, kem_tables, tables
 
 ROOT = Path(__file__).parent
 BACKENDS = ("software", "ise", "offload", "engine")
@@ -27,13 +27,14 @@ def library(backend: str, units: Iterable[str] = OFFLOAD_UNITS) -> Library:
     if backend not in BACKENDS:
         raise ValueError(f"unknown backend {backend!r}; choose from {', '.join(BACKENDS)}")
     defines = [f"LITEPQC_BACKEND_{backend.upper()}"]
-    folders = ["mldsa", "fips202"]
+    folders = ["mldsa", "mlkem", "fips202"]
     generated = {}
     if backend == "engine":
         folders.append("engine")
     else:
         folders.append("poly")
         generated["poly_tables.h"] = tables.render()
+        generated["kem_tables.h"] = kem_tables.render()
         generated["keccak_rv32.inc"] = keccak_rv32.render()
     if backend == "offload":
         folders.append("offload")

@@ -19,6 +19,10 @@
 #ifndef ENGINE_LANES
 #define ENGINE_LANES 4
 #endif
+/* 0 leaves ML-KEM out of the library. Otherwise an engine that lacks it is found at run time. */
+#ifndef ENGINE_MLKEM
+#define ENGINE_MLKEM 1
+#endif
 
 uint32_t engine_port_read(uint32_t offset);
 void engine_port_write(uint32_t offset, uint32_t value);
@@ -34,6 +38,7 @@ void engine_port_acquire(void);
 
 #define ENGINE_CORES LITEPQC_CONFIG_KECCAK_CORES
 #define ENGINE_LANES LITEPQC_CONFIG_LANES
+#define ENGINE_MLKEM LITEPQC_CONFIG_MLKEM
 
 static inline uint32_t engine_port_read(uint32_t offset) {
     return *(volatile uint32_t *)(LITEPQC_ENGINE_BASE + offset);

@@ -12,7 +12,7 @@ static const struct {
     [LITEPQC_SHAKE128] = {SHAKE128_RATE_BYTES, 0},
     [LITEPQC_SHAKE256] = {SHAKE256_RATE_BYTES, 0},
     [LITEPQC_SHA3_256] = {136, 32},
-    [LITEPQC_SHA3_512] = {72, 64},
+    [LITEPQC_SHA3_512] = {SHA3_512_RATE_BYTES, 64},
 };
 
 static int is_known(unsigned alg) {

@@ -14,7 +14,8 @@
 #endif
 
 #define SHAKE128_RATE_BYTES 168
-#define SHAKE256_RATE_BYTES 136
+#define SHAKE256_RATE_BYTES 136 /* SHA3-256 has the same. */
+#define SHA3_512_RATE_BYTES 72
 
 litepqc_status sponge_start(litepqc_hash_state *state);
 litepqc_status sponge_absorb(litepqc_hash_state *state, const uint8_t *in, size_t len);

@@ -58,10 +58,6 @@ litepqc_status mldsa_keygen(mldsa_alg alg, uint8_t *pk, size_t pk_len, uint8_t *
     return cleared_on_failure(cleared_on_failure(status, pk, pk_len), sk, sk_len);
 }
 
-static litepqc_status key_verdict(uint32_t difference) {
-    return lpq_declassified(PUBLIC_KEY_VALIDITY, difference != 0) ? LITEPQC_ERR_KEY : LITEPQC_OK;
-}
-
 static litepqc_status rederive(const mldsa_params *p, uint8_t *pk, const uint8_t *sk) {
     _Alignas(4) uint8_t t0[MLDSA_MAX_K * MLDSA_POLY_BYTES(MLDSA_T0_BITS)];
     _Alignas(4) uint8_t tr[MLDSA_MAX_TR_BYTES];

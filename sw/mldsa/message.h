@@ -51,6 +51,10 @@ static inline litepqc_status buffer_check(const void *buffer, size_t len, size_t
     return buffer == NULL ? LITEPQC_ERR_ARGUMENT : LITEPQC_OK;
 }
 
+static inline litepqc_status key_verdict(uint32_t difference) {
+    return lpq_declassified(PUBLIC_KEY_VALIDITY, difference != 0) ? LITEPQC_ERR_KEY : LITEPQC_OK;
+}
+
 /* Passes status on, and clears the output unless it is LITEPQC_OK. */
 static inline litepqc_status cleared_on_failure(litepqc_status status, void *out, size_t len) {
     if (status != LITEPQC_OK && out != NULL) {

@@ -29,6 +29,7 @@ typedef enum {
     PUBLIC_FAILED_CHECK,  /* That a norm check failed, and on which polynomial. */
     PUBLIC_HINT_COUNT,    /* The number of hints in an attempt. */
     PUBLIC_RESPONSE,      /* z and the hints of the accepted attempt: the signature. */
+    PUBLIC_T,             /* ML-KEM's public key. */
 } lpq_public;
 
 #ifdef LITEPQC_VALGRIND

@@ -37,7 +37,8 @@ typedef enum {
  * steps_finish. It may define any of the steps below as static inline. */
 #include "steps_backend.h"
 
-/* Seeds and polynomials survive from the last operation, unless it wiped them. */
+/* Seeds and polynomials survive from the last operation, unless it wiped them. p is NULL for
+ * ML-KEM. */
 void steps_begin(steps *s, const mldsa_params *p);
 /* Waits, makes the outputs visible and wipes, after an error too. Returns the first error:
  * LITEPQC_ERR_HARDWARE, LITEPQC_ERR_KEY or LITEPQC_ERR_SIGNATURE. */

@@ -26,9 +26,10 @@ static struct {
     poly low[MLDSA_MAX_K];        /* s2, or the low bits of w. */
     poly high[MLDSA_MAX_K];       /* t1, or w1 and then the hints. */
     poly scratch;
-    uint32_t seeds[SEED_COUNT][16];
     bool holds_private_key; /* Whether pairs and T0_COLUMN need wiping. */
 } ws;
+
+uint32_t lpq_seeds[SEED_COUNT][16];
 
 static void fail(steps *s, litepqc_status status) {
     if (s->sponge.status == LITEPQC_OK) {
@@ -48,7 +49,7 @@ static void wipe_polys(poly *first, unsigned count) {
 litepqc_status steps_finish(steps *s, steps_wipe wipe) {
     const mldsa_params *p = s->p;
     if (wipe == WIPE_ALL) {
-        litepqc_wipe(ws.seeds[SEED_KEY], sizeof ws.seeds[SEED_KEY]);
+        litepqc_wipe(lpq_seeds[SEED_KEY], sizeof lpq_seeds[SEED_KEY]);
         for (unsigned i = 0; i < p->k && ws.holds_private_key; i++) {
             wipe_polys(&ws.pairs[i], 1);
             wipe_polys(&ws.matrix[i][T0_COLUMN], 1);
@@ -56,8 +57,8 @@ litepqc_status steps_finish(steps *s, steps_wipe wipe) {
         ws.holds_private_key = false;
     }
     if (wipe != WIPE_NOTHING) {
-        litepqc_wipe(ws.seeds[SEED_RHO_PRIME], sizeof ws.seeds[SEED_RHO_PRIME]);
-        litepqc_wipe(ws.seeds[SEED_CHALLENGE], sizeof ws.seeds[SEED_CHALLENGE]);
+        litepqc_wipe(lpq_seeds[SEED_RHO_PRIME], sizeof lpq_seeds[SEED_RHO_PRIME]);
+        litepqc_wipe(lpq_seeds[SEED_CHALLENGE], sizeof lpq_seeds[SEED_CHALLENGE]);
         wipe_polys(ws.vector, p->l + 1u);
         wipe_polys(ws.y, p->l);
         wipe_polys(ws.low, p->k);
@@ -71,12 +72,12 @@ litepqc_status steps_finish(steps *s, steps_wipe wipe) {
 
 void steps_load_seed(steps *s, steps_seed seed, const uint8_t *in, size_t len) {
     (void)s;
-    memcpy(ws.seeds[seed], in, len);
+    memcpy(lpq_seeds[seed], in, len);
 }
 
 void steps_store_seed(steps *s, steps_seed seed, uint8_t *out, size_t len) {
     (void)s;
-    memcpy(out, ws.seeds[seed], len);
+    memcpy(out, lpq_seeds[seed], len);
 }
 
 void steps_hash_init(steps *s) {
@@ -88,7 +89,7 @@ void steps_hash_bytes(steps *s, const uint8_t *in, size_t len) {
 }
 
 void steps_hash_seed(steps *s, steps_seed seed, size_t len) {
-    steps_hash_bytes(s, (const uint8_t *)ws.seeds[seed], len);
+    steps_hash_bytes(s, (const uint8_t *)lpq_seeds[seed], len);
 }
 
 void steps_hash_u16(steps *s, uint16_t value) {
@@ -100,11 +101,11 @@ void steps_squeeze_bytes(steps *s, uint8_t *out, size_t len) {
 }
 
 void steps_squeeze_seed(steps *s, steps_seed seed, size_t len) {
-    steps_squeeze_bytes(s, (uint8_t *)ws.seeds[seed], len);
+    steps_squeeze_bytes(s, (uint8_t *)lpq_seeds[seed], len);
     if (seed == SEED_RHO) {
-        lpq_declassify(PUBLIC_RHO, ws.seeds[seed], len);
+        lpq_declassify(PUBLIC_RHO, lpq_seeds[seed], len);
     } else if (seed == SEED_CHALLENGE) {
-        lpq_declassify(PUBLIC_CHALLENGE, ws.seeds[seed], len);
+        lpq_declassify(PUBLIC_CHALLENGE, lpq_seeds[seed], len);
     }
 }
 
@@ -112,7 +113,7 @@ void steps_squeeze_seed(steps *s, steps_seed seed, size_t len) {
 static void expand_matrix(steps *s) {
     for (unsigned i = 0; i < s->p->k; i++) {
         for (unsigned j = 0; j < s->p->l; j++) {
-            lpq_sample_uniform(&ws.matrix[i][j], &s->sponge, ws.seeds[SEED_RHO], i << 8 | j);
+            lpq_sample_uniform(&ws.matrix[i][j], &s->sponge, lpq_seeds[SEED_RHO], i << 8 | j);
         }
     }
 }
@@ -131,7 +132,7 @@ static poly *secret(const mldsa_params *p, unsigned n) {
 void steps_expand_secrets(steps *s, uint8_t *out) {
     const mldsa_params *p = s->p;
     for (unsigned n = 0; n < p->l + p->k; n++) {
-        lpq_sample_eta(secret(p, n), &s->sponge, ws.seeds[SEED_RHO_PRIME], n, p->eta);
+        lpq_sample_eta(secret(p, n), &s->sponge, lpq_seeds[SEED_RHO_PRIME], n, p->eta);
         out = lpq_pack_signed(out, secret(p, n), p->eta_bits, p->eta);
     }
 }
@@ -200,7 +201,7 @@ void steps_expand_private(steps *s, const uint8_t *in) {
 void steps_commit(steps *s, uint32_t kappa) {
     const mldsa_params *p = s->p;
     for (unsigned j = 0; j < p->l; j++) {
-        lpq_sample_mask(&ws.y[j], &ws.scratch, &s->sponge, ws.seeds[SEED_RHO_PRIME], kappa + j,
+        lpq_sample_mask(&ws.y[j], &ws.scratch, &s->sponge, lpq_seeds[SEED_RHO_PRIME], kappa + j,
                         p->z_bits);
         lpq_ntt(&ws.vector[j], &ws.y[j]);
     }
@@ -214,7 +215,7 @@ void steps_commit(steps *s, uint32_t kappa) {
 static const poly *transform_challenge(steps *s, int32_t sign) {
     const mldsa_params *p = s->p;
     poly *c = &ws.vector[p->l];
-    lpq_sample_in_ball(c, &s->sponge, ws.seeds[SEED_CHALLENGE], p->challenge_bytes, p->tau, sign);
+    lpq_sample_in_ball(c, &s->sponge, lpq_seeds[SEED_CHALLENGE], p->challenge_bytes, p->tau, sign);
     lpq_ntt(c, c);
     return c;
 }

@@ -9,4 +9,6 @@ typedef struct {
     xof sponge; /* Its status is the whole operation's. */
 } steps;
 
+extern uint32_t lpq_seeds[SEED_COUNT][16];
+
 #endif

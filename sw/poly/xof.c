@@ -13,7 +13,9 @@ static bool alive(const xof *x) {
 
 static void describe(xof *x, litepqc_hash_alg alg) {
     x->hash.alg = (uint8_t)alg;
-    x->hash.rate = alg == LITEPQC_SHAKE128 ? SHAKE128_RATE_BYTES : SHAKE256_RATE_BYTES;
+    x->hash.rate = alg == LITEPQC_SHAKE128   ? SHAKE128_RATE_BYTES
+                   : alg == LITEPQC_SHA3_512 ? SHA3_512_RATE_BYTES
+                                             : SHAKE256_RATE_BYTES;
     x->hash.squeezing = 0;
 }
 
@@ -45,6 +47,10 @@ void lpq_xof_wipe(xof *x) {
     litepqc_wipe(x->hash.words, sizeof x->hash.words);
 }
 
+static unsigned nonce_bytes(uint32_t nonce) {
+    return 2 - (nonce >> 16);
+}
+
 #if XOF_IN_CFU
 
 /* The state never leaves the CFU, which permutes as each block ends. */
@@ -55,7 +61,7 @@ void lpq_xof_seed(xof *x, litepqc_hash_alg alg, const uint32_t *seed, size_t len
     for (; lane < len / 8; lane++) {
         xpqc_kabsorb(seed[2 * lane], seed[2 * lane + 1]);
     }
-    xpqc_kabsorb(nonce == XOF_NO_NONCE ? KECCAK_PAD_SHAKE : nonce | KECCAK_PAD_SHAKE << 16, 0);
+    xpqc_kabsorb((nonce & 0xFFFF) | KECCAK_PAD_SHAKE << 8 * nonce_bytes(nonce), 0);
     for (; lane + 2 < lanes; lane++) {
         xpqc_kabsorb(0, 0);
     }
@@ -89,7 +95,7 @@ void lpq_xof_seed(xof *x, litepqc_hash_alg alg, const uint32_t *seed, size_t len
     const uint8_t bytes[2] = {(uint8_t)nonce, (uint8_t)(nonce >> 8)};
     lpq_xof_init(x, alg);
     lpq_xof_absorb(x, (const uint8_t *)seed, len);
-    lpq_xof_absorb(x, bytes, nonce == XOF_NO_NONCE ? 0 : sizeof bytes);
+    lpq_xof_absorb(x, bytes, nonce_bytes(nonce));
 }
 
 const uint32_t *lpq_xof_block(xof *x) {

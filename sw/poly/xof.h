@@ -13,14 +13,16 @@
 /* Whether xof_bits exists. */
 #define XOF_HAS_BITS (XOF_IN_CFU && XPQC_HAS_SAMPLE)
 
-#define XOF_NO_NONCE 0x10000u
+/* Above a nonce: how many of its two bytes to leave out. */
+#define XOF_BYTE_NONCE 0x10000u
+#define XOF_NO_NONCE 0x20000u
 
 typedef struct {
     litepqc_hash_state hash;
     litepqc_status status; /* An error stays. */
 } xof;
 
-/* Starts SHAKE128 or SHAKE256, for the scheme's own hashing as well. */
+/* Starts any of the functions, for the scheme's own hashing as well. */
 void lpq_xof_init(xof *x, litepqc_hash_alg alg);
 void lpq_xof_absorb(xof *x, const uint8_t *in, size_t len);
 void lpq_xof_squeeze(xof *x, uint8_t *out, size_t len);
@@ -28,7 +30,8 @@ void lpq_xof_squeeze(xof *x, uint8_t *out, size_t len);
 void lpq_xof_wipe(xof *x);
 
 /* Starts the function on seed || nonce. len is a multiple of 8, up to 64; the nonce has two bytes,
- * or is XOF_NO_NONCE. Read the output with either lpq_xof_block or xof_bits. */
+ * or one with XOF_BYTE_NONCE, or is XOF_NO_NONCE. Read the output with either lpq_xof_block or
+ * xof_bits. */
 void lpq_xof_seed(xof *x, litepqc_hash_alg alg, const uint32_t *seed, size_t len, uint32_t nonce);
 /* The next block, which is valid until the next call. After an error it is zero, which every
  * sampler accepts, so none loops for ever. */

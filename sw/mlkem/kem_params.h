@@ -1,0 +1,35 @@
+/* The parameter sets (FIPS 203, table 2) and the layout of their keys and ciphertexts. */
+#ifndef LITEPQC_KEM_PARAMS_H
+#define LITEPQC_KEM_PARAMS_H
+
+#include "litepqc/mlkem.h"
+
+#define MLKEM_Q 3329
+#define MLKEM_N 256
+#define MLKEM_MAX_K 4
+#define MLKEM_ETA2 2
+#define MLKEM_KEY_BITS 12
+
+/* Every seed and digest: d, z, rho, sigma, m, r, K and H(ek). */
+#define KEM_SEED_BYTES 32
+
+/* One polynomial packed at this many bits a coefficient. */
+#define MLKEM_POLY_BYTES(bits) ((MLKEM_N / 8) * (bits))
+
+/* ek = t || rho;  dk = s || ek || H(ek) || z;  ciphertext = u || v. */
+typedef struct {
+    uint16_t pk_bytes;
+    uint16_t sk_bytes;
+    uint16_t ct_bytes;
+    uint16_t vector_bytes; /* Of t or s. */
+    uint16_t sk_hash;      /* Offset of H(ek). */
+    uint8_t k;
+    uint8_t eta1;
+    uint8_t du;
+    uint8_t dv;
+} mlkem_params;
+
+/* NULL for an unknown alg. */
+const mlkem_params *mlkem_params_of(mlkem_alg alg);
+
+#endif

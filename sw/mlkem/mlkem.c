@@ -1,0 +1,226 @@
+/* ML-KEM (FIPS 203, Algorithms 16 to 21) and the checks on its keys (section 7). */
+#include <string.h>
+
+#include "kem_steps.h"
+#include "message.h"
+#include "resident.h"
+
+static litepqc_status generate(const mlkem_params *p, uint8_t *pk, uint8_t *sk,
+                               const uint8_t *seed) {
+    uint8_t *pk_in_sk = sk + p->vector_bytes, *hash = sk + p->sk_hash;
+    steps s;
+    begin_fresh(&s, NULL);
+    kem_hash_init(&s, LITEPQC_SHA3_512);
+    steps_hash_bytes(&s, seed, KEM_SEED_BYTES);
+    steps_hash_bytes(&s, &p->k, 1);
+    steps_squeeze_seed(&s, SEED_RHO, KEM_SEED_BYTES);
+    steps_squeeze_seed(&s, SEED_NOISE, KEM_SEED_BYTES);
+
+    /* Stored first: later they would wait behind the packing, and hold up the sampling. */
+    steps_store_seed(&s, SEED_RHO, pk + p->vector_bytes, KEM_SEED_BYTES);
+    steps_store_seed(&s, SEED_RHO, pk_in_sk + p->vector_bytes, KEM_SEED_BYTES);
+    steps_load_seed(&s, SEED_SECRET, seed + KEM_SEED_BYTES, KEM_SEED_BYTES);
+    steps_store_seed(&s, SEED_SECRET, hash + KEM_SEED_BYTES, KEM_SEED_BYTES);
+
+    kem_derive_key(&s, p, sk);
+    kem_hash_init(&s, LITEPQC_SHA3_256);
+    kem_emit_t(&s, p, pk, pk_in_sk);
+    steps_hash_seed(&s, SEED_RHO, KEM_SEED_BYTES);
+    steps_squeeze_bytes(&s, hash, KEM_SEED_BYTES);
+    return kem_finish(&s, p);
+}
+
+/* KEY_HASH = H(ek). */
+LPQ_INLINE void hash_public_key(steps *s, const mlkem_params *p, const uint8_t *pk) {
+    kem_hash_init(s, LITEPQC_SHA3_256);
+    steps_hash_bytes(s, pk, p->pk_bytes);
+    steps_squeeze_seed(s, SEED_KEY_HASH, KEM_SEED_BYTES);
+}
+
+LPQ_INLINE void import_public_key(steps *s, const mlkem_params *p, const uint8_t *pk) {
+    steps_load_seed(s, SEED_RHO, pk + p->vector_bytes, KEM_SEED_BYTES);
+    kem_import_t(s, p, pk);
+}
+
+/* (K, r) = G(m || H(ek)). */
+LPQ_INLINE void derive_secret(steps *s) {
+    kem_hash_init(s, LITEPQC_SHA3_512);
+    steps_hash_seed(s, SEED_MESSAGE, KEM_SEED_BYTES);
+    steps_hash_seed(s, SEED_KEY_HASH, KEM_SEED_BYTES);
+    steps_squeeze_seed(s, SEED_SECRET, KEM_SEED_BYTES);
+    steps_squeeze_seed(s, SEED_NOISE, KEM_SEED_BYTES);
+}
+
+static litepqc_status encapsulate(const mlkem_params *p, uint8_t *ct, uint8_t *secret,
+                                  const uint8_t *pk, const uint8_t *message) {
+    steps s;
+    begin_fresh(&s, NULL);
+    hash_public_key(&s, p, pk);
+    import_public_key(&s, p, pk);
+    steps_load_seed(&s, SEED_MESSAGE, message, KEM_SEED_BYTES);
+    derive_secret(&s);
+    steps_store_seed(&s, SEED_SECRET, secret, MLKEM_SECRET_BYTES);
+    kem_encrypt(&s, p);
+    kem_emit_ciphertext(&s, p, ct);
+    return kem_finish(&s, p);
+}
+
+/* The hash check's verdict comes last, so that the engine never waits for the CPU. */
+static litepqc_status decapsulate(const mlkem_params *p, uint8_t *secret, const uint8_t *ct,
+                                  const uint8_t *sk) {
+    const uint8_t *pk = sk + p->vector_bytes, *stored_hash = sk + p->sk_hash;
+    _Alignas(4) uint8_t hash[KEM_SEED_BYTES];
+    steps s;
+    begin_fresh(&s, NULL);
+    kem_decrypt(&s, p, sk, ct);
+    hash_public_key(&s, p, pk);
+    steps_store_seed(&s, SEED_KEY_HASH, hash, sizeof hash);
+    import_public_key(&s, p, pk);
+    kem_take_message(&s);
+    derive_secret(&s);
+    kem_encrypt(&s, p);
+
+    steps_hash_init(&s); /* J(z || c) */
+    steps_hash_bytes(&s, stored_hash + KEM_SEED_BYTES, KEM_SEED_BYTES);
+    steps_hash_bytes(&s, ct, p->ct_bytes);
+    kem_reject_unless_equal(&s, p, ct);
+    steps_store_seed(&s, SEED_SECRET, secret, MLKEM_SECRET_BYTES);
+    litepqc_status status = kem_finish(&s, p);
+    return status == LITEPQC_OK ? key_verdict(lpq_differ(hash, stored_hash, sizeof hash)) : status;
+}
+
+/* The checks of the parameter set and a key that every call starts with. */
+#define KEY_CHECK(p, key, len, size)                                                               \
+    ((p) == NULL      ? LITEPQC_ERR_ARGUMENT                                                       \
+     : !KEM_SUPPORTED ? LITEPQC_ERR_UNSUPPORTED                                                    \
+                      : buffer_check(key, len, (p)->size))
+
+LPQ_INLINE litepqc_status draw(uint8_t *out, size_t len) {
+    return randombytes(out, len) == 0 ? LITEPQC_OK : LITEPQC_ERR_RANDOM;
+}
+
+static litepqc_status generate_at_random(const mlkem_params *p, uint8_t *pk, uint8_t *sk) {
+    _Alignas(4) uint8_t seed[MLKEM_SEED_BYTES];
+    litepqc_status status = draw(seed, sizeof seed);
+    if (status == LITEPQC_OK) {
+        status = generate(p, pk, sk, seed);
+    }
+    litepqc_wipe(seed, sizeof seed);
+    return status;
+}
+
+litepqc_status mlkem_keygen(mlkem_alg alg, uint8_t *pk, size_t pk_len, uint8_t *sk, size_t sk_len,
+                            const uint8_t *seed) {
+    const mlkem_params *p = mlkem_params_of(alg);
+    litepqc_status status = KEY_CHECK(p, pk, pk_len, pk_bytes);
+    if (status == LITEPQC_OK) {
+        status = buffer_check(sk, sk_len, p->sk_bytes);
+    }
+    if (status == LITEPQC_OK) {
+        status = seed != NULL ? generate(p, pk, sk, seed) : generate_at_random(p, pk, sk);
+    }
+    return cleared_on_failure(cleared_on_failure(status, pk, pk_len), sk, sk_len);
+}
+
+static litepqc_status encapsulate_at_random(const mlkem_params *p, uint8_t *ct, uint8_t *secret,
+                                            const uint8_t *pk) {
+    _Alignas(4) uint8_t message[MLKEM_MESSAGE_BYTES];
+    litepqc_status status = draw(message, sizeof message);
+    if (status == LITEPQC_OK) {
+        status = encapsulate(p, ct, secret, pk, message);
+    }
+    litepqc_wipe(message, sizeof message);
+    return status;
+}
+
+litepqc_status mlkem_encaps(mlkem_alg alg, uint8_t *ct, size_t ct_len,
+                            uint8_t secret[MLKEM_SECRET_BYTES], const uint8_t *pk, size_t pk_len,
+                            const uint8_t *message) {
+    const mlkem_params *p = mlkem_params_of(alg);
+    litepqc_status status = KEY_CHECK(p, pk, pk_len, pk_bytes);
+    if (status == LITEPQC_OK) {
+        status = secret != NULL ? buffer_check(ct, ct_len, p->ct_bytes) : LITEPQC_ERR_ARGUMENT;
+    }
+    if (status == LITEPQC_OK) {
+        status = message != NULL ? encapsulate(p, ct, secret, pk, message)
+                                 : encapsulate_at_random(p, ct, secret, pk);
+    }
+    return cleared_on_failure(cleared_on_failure(status, ct, ct_len), secret, MLKEM_SECRET_BYTES);
+}
+
+litepqc_status mlkem_decaps(mlkem_alg alg, uint8_t secret[MLKEM_SECRET_BYTES], const uint8_t *ct,
+                            size_t ct_len, const uint8_t *sk, size_t sk_len) {
+    const mlkem_params *p = mlkem_params_of(alg);
+    litepqc_status status = KEY_CHECK(p, sk, sk_len, sk_bytes);
+    if (status == LITEPQC_OK) {
+        status = secret != NULL ? buffer_check(ct, ct_len, p->ct_bytes) : LITEPQC_ERR_ARGUMENT;
+    }
+    if (status == LITEPQC_OK) {
+        status = decapsulate(p, secret, ct, sk);
+    }
+    return cleared_on_failure(status, secret, MLKEM_SECRET_BYTES);
+}
+
+litepqc_status mlkem_check_public_key(mlkem_alg alg, const uint8_t *pk, size_t pk_len) {
+    const mlkem_params *p = mlkem_params_of(alg);
+    litepqc_status status = KEY_CHECK(p, pk, pk_len, pk_bytes);
+    if (status == LITEPQC_OK) {
+        steps s;
+        begin_fresh(&s, NULL);
+        kem_import_t(&s, p, pk);
+        status = kem_finish(&s, p);
+    }
+    return status;
+}
+
+/* The pairwise check, with the public H(ek) as its message. A key that does not match its public
+ * half decapsulates to the rejection secret, which the key's z makes secret. */
+__attribute__((noinline)) static litepqc_status round_trip(const mlkem_params *p,
+                                                           const uint8_t *sk) {
+    _Alignas(4) uint8_t ct[MLKEM_MAX_CIPHERTEXT_BYTES];
+    _Alignas(4) uint8_t sent[MLKEM_SECRET_BYTES], received[MLKEM_SECRET_BYTES];
+    litepqc_status status = encapsulate(p, ct, sent, sk + p->vector_bytes, sk + p->sk_hash);
+    if (status == LITEPQC_OK) {
+        status = decapsulate(p, received, ct, sk);
+    }
+    if (status == LITEPQC_OK) {
+        status = key_verdict(lpq_differ(sent, received, sizeof sent));
+    }
+    litepqc_wipe(received, sizeof received);
+    return status;
+}
+
+/* Not inlined, so that only this path pays for the buffers on the stack. */
+__attribute__((noinline)) static litepqc_status regenerate(const mlkem_params *p, const uint8_t *sk,
+                                                           const uint8_t *seed) {
+    _Alignas(4) uint8_t pk[MLKEM_MAX_PUBLIC_KEY_BYTES], expected[MLKEM_MAX_PRIVATE_KEY_BYTES];
+    litepqc_status status = generate(p, pk, expected, seed);
+    if (status == LITEPQC_OK) {
+        status = key_verdict(lpq_differ(expected, sk, p->sk_bytes));
+    }
+    litepqc_wipe(expected, p->sk_bytes);
+    return status;
+}
+
+litepqc_status mlkem_check_private_key(mlkem_alg alg, const uint8_t *sk, size_t sk_len,
+                                       const uint8_t *seed) {
+    const mlkem_params *p = mlkem_params_of(alg);
+    litepqc_status status = KEY_CHECK(p, sk, sk_len, sk_bytes);
+    if (status == LITEPQC_OK) {
+        status = seed != NULL ? regenerate(p, sk, seed) : round_trip(p, sk);
+    }
+    return status;
+}
+
+litepqc_status mlkem_public_key(mlkem_alg alg, uint8_t *pk, size_t pk_len, const uint8_t *sk,
+                                size_t sk_len) {
+    const mlkem_params *p = mlkem_params_of(alg);
+    litepqc_status status = KEY_CHECK(p, pk, pk_len, pk_bytes);
+    if (status == LITEPQC_OK) {
+        status = mlkem_check_private_key(alg, sk, sk_len, NULL);
+    }
+    if (status == LITEPQC_OK) {
+        memcpy(pk, sk + p->vector_bytes, pk_len);
+    }
+    return cleared_on_failure(status, pk, pk_len);
+}

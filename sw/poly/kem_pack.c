@@ -1,0 +1,65 @@
+/* Eight coefficients fill `bits` whole bytes, so each width is one unrolled loop of constant
+ * shifts, at any alignment. */
+#include "kem_field.h"
+#include "kem_poly.h"
+
+LPQ_INLINE void pack(uint8_t *restrict out, const uint16_t *restrict a, unsigned bits) {
+    const uint32_t reciprocal = kq_opaque(KQ_RECIPROCAL);
+    for (const uint16_t *end = a + MLKEM_N; a != end; a += 8, out += bits) {
+        uint32_t pending = 0;
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++) {
+            const uint32_t field =
+                bits == MLKEM_KEY_BITS ? a[i] : kq_compress(a[i], bits, reciprocal);
+            pending |= field << i * bits % 8;
+#pragma GCC unroll 2
+            for (unsigned byte = i * bits / 8; byte < (i + 1) * bits / 8; byte++) {
+                out[byte] = (uint8_t)pending;
+                pending >>= 8;
+            }
+        }
+    }
+}
+
+LPQ_INLINE uint32_t unpack(uint16_t *restrict a, const uint8_t *restrict in, unsigned bits) {
+    const uint32_t q = kq_opaque(MLKEM_Q);
+    uint32_t excess = 0;
+    for (const uint16_t *end = a + MLKEM_N; a != end; a += 8, in += bits) {
+        uint32_t pending = 0;
+#pragma GCC unroll 8
+        for (unsigned i = 0; i < 8; i++) {
+#pragma GCC unroll 2
+            for (unsigned byte = (i * bits + 7) / 8; byte * 8 < (i + 1) * bits; byte++) {
+                pending |= (uint32_t)in[byte] << (byte * 8 - i * bits);
+            }
+            const uint32_t field = pending & ((1u << bits) - 1);
+            pending >>= bits;
+            if (bits == MLKEM_KEY_BITS) {
+                excess |= MLKEM_Q - 1 - field;
+                a[i] = (uint16_t)field;
+            } else {
+                a[i] = (uint16_t)kq_decompress(field, bits, q);
+            }
+        }
+    }
+    return excess >> 31;
+}
+
+#define FOR_EACH_WIDTH(X) X(1) X(4) X(5) X(10) X(11) X(12)
+
+void lpq_kem_pack(uint8_t *out, const kem_poly *a, unsigned bits) {
+#define PACK(width)                                                                                \
+    if (bits == (width)) {                                                                         \
+        pack(out, a->c, width);                                                                    \
+    }
+    FOR_EACH_WIDTH(PACK)
+}
+
+uint32_t lpq_kem_unpack(kem_poly *a, const uint8_t *in, unsigned bits) {
+#define UNPACK(width)                                                                              \
+    if (bits == (width)) {                                                                         \
+        return unpack(a->c, in, width);                                                            \
+    }
+    FOR_EACH_WIDTH(UNPACK)
+    return 1;
+}
