@@ -10,7 +10,7 @@ assert unit[adder.r] == 3
 import ctypes
 import re
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from litex.gen.fhdl.verilog import convert
@@ -19,7 +19,7 @@ from migen.fhdl.tools import list_targets
 
 from litepqc.soc import cache, tools
 from litepqc.soc.errors import LitePQCError
-from litepqc.soc.verilog import without_comments
+from litepqc.soc.verilog import STYLE, fragment, ports, without_comments
 
 _GLUE = Path(__file__).with_suffix(".cpp")
 _COMPILE = ["g++", "-std=c++17", "-O1", "-fPIC", "-w"]
@@ -31,20 +31,6 @@ _REPORT = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size
 
 class CycleLimitError(LitePQCError):
     """A unit ran for longer than its test allows."""
-
-
-def ports(item: object) -> Iterator[Signal]:
-    """The signals of a record or a list, or in the public attributes of a module."""
-    if isinstance(item, Signal):
-        yield item
-    elif isinstance(item, Record):
-        yield from item.flatten()
-    elif isinstance(item, list | tuple):
-        for element in item:
-            if not isinstance(element, Module):
-                yield from ports(element)
-    elif isinstance(item, Module):
-        yield from ports([value for name, value in vars(item).items() if name[0] != "_"])
 
 
 class Unit:
@@ -134,10 +120,10 @@ class Unit:
 
 def _verilog(module: Module, domain: ClockDomain, signals: list[Signal]) -> str:
     """One self-contained text that is the same for the same gateware."""
-    fragment = module.get_fragment()
-    fragment.clock_domains.append(domain)
-    registers = list_targets(fragment.sync.get("sys", []))
-    output = convert(fragment, {domain.clk, domain.rst, *signals}, "unit", regular_comb=False)
+    logic = fragment(module)
+    logic.clock_domains.append(domain)
+    registers = list_targets(logic.sync.get("sys", []))
+    output = convert(logic, {domain.clk, domain.rst, *signals}, "unit", **STYLE)
     text = without_comments(output.main_source)
 
     # Verilator randomises only what has no initial value.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from litepqc.isa.ring import COEFF_BITS, N
 from litepqc.sim.unit import Unit
 
-#: A polynomial, and whether it is to be transformed back.
-Job = tuple[Sequence[int], bool]
+#: A polynomial and its mode: bit 0 is `sink.inverse`, and bit 1 `sink.kem`.
+Job = tuple[Sequence[int], int]
 
 #: Whether a side of the stream may move, given the number of rows that it has moved.
 Pace = Callable[[int], bool]
@@ -35,12 +35,13 @@ def transform(
 ) -> Transfer:
     """Runs the core until every result is out, or for `stop_after` cycles."""
     sink, source = unit.module.sink, unit.module.source
-    valid, ready, data, inverse = sink.valid, sink.ready, sink.data, sink.inverse
+    valid, ready, data = sink.valid, sink.ready, sink.data
+    flags = [getattr(sink, name) for name in ("inverse", "kem") if hasattr(sink, name)]
     shifts = range(0, data.nbits, COEFF_BITS)
     lanes = len(shifts)
     rows = [
-        (sum(poly[start + lane] << shift for lane, shift in enumerate(shifts)), direction)
-        for poly, direction in jobs
+        (sum(poly[start + lane] << shift for lane, shift in enumerate(shifts)), mode)
+        for poly, mode in jobs
         for start in range(0, N, lanes)
     ]
     transfer = Transfer()
@@ -49,7 +50,9 @@ def transform(
         offered = sent < len(rows) and send(sent)
         taken = receive(len(transfer.times))
         # Between rows, the core sees values that it must ignore.
-        unit[data], unit[inverse] = rows[sent] if offered else (-1, cycle & 1)
+        unit[data], mode = rows[sent] if offered else (-1, cycle)
+        for bit, flag in enumerate(flags):
+            unit[flag] = mode >> bit
         unit[valid], unit[source.ready] = offered, taken
         sent += offered and unit[ready]
         cycle += 1
@@ -58,5 +61,6 @@ def transform(
             transfer.coefficients += [(row >> shift) % 2**COEFF_BITS for shift in shifts]
             transfer.times.append(cycle)
         unit.tick()
-    unit[valid] = unit[data] = unit[inverse] = unit[source.ready] = 0
+    for signal in valid, data, *flags, source.ready:
+        unit[signal] = 0
     return transfer

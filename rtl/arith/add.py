@@ -1,8 +1,8 @@
 """Modular addition and subtraction."""
 
-from migen import Mux, Signal
+from migen import If, Mux, Signal
 
-from litepqc.isa.ring import COEFF_BITS, Q
+from litepqc.isa.ring import COEFF_BITS, KEM_COEFF_BITS, KEM_Q, Q
 from litepqc.rtl.arith.pipeline import Pipeline, Value
 
 #: The width of a two's complement value in [-Q, Q).
@@ -17,27 +17,55 @@ def canonical(value: Signal) -> Value:
     return value[:COEFF_BITS] + Mux(value[COEFF_BITS], Q, 0)
 
 
-class _Adder(Pipeline):
+class Modular(Pipeline):
+    """A part whose result `r` is a register, in [0, Q), `latency` cycles after its operands.
+
+    With `mlkem` it has an input `kem`, sampled with the operands, that makes the modulus KEM_Q.
+    """
+
+    latency: int
+
+    def __init__(self, mlkem: bool) -> None:
+        self.r = Signal(COEFF_BITS)
+        self.kem = Signal() if mlkem else None
+
+    def finish(self, value: Signal) -> None:
+        """The last stage: `canonical`, for a value of which ML-KEM needs only 13 bits right."""
+        if self.kem is None:
+            self.sync += self.r.eq(canonical(value))
+            return
+        kem = self.delay(self.kem, self.latency - 1)
+        negative = self.wire(Mux(kem, value[KEM_COEFF_BITS], value[COEFF_BITS]), 1)
+        self.sync += self.r.eq(value[:COEFF_BITS] + Mux(negative, modulus(kem), 0))
+        self.sync += If(kem, self.r[KEM_COEFF_BITS:].eq(0))
+
+
+def modulus(kem: Value) -> Value:
+    """Q, or a number whose low 13 bits are KEM_Q. They differ in three bits, so three LUTs."""
+    return Mux(kem, Q | KEM_Q, Q)
+
+
+class _Adder(Modular):
     latency = 2
 
-    def __init__(self) -> None:
+    def __init__(self, mlkem: bool) -> None:
         self.a = Signal(COEFF_BITS)
         self.b = Signal(COEFF_BITS)
-        self.r = Signal(COEFF_BITS)
+        super().__init__(mlkem)
 
 
 class ModAdd(_Adder):
-    """r = (a + b) mod Q, with a, b, r in [0, Q). Latency 2; r is a register."""
+    """r = (a + b) mod Q, with a and b in [0, Q). Latency 2."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, mlkem: bool = False) -> None:
+        super().__init__(mlkem)
         total = self.register(self.a + self.b, SIGNED_BITS)
-        self.sync += self.r.eq(canonical(self.wire(total - Q, SIGNED_BITS)))
+        self.finish(self.wire(total - (modulus(self.delay(self.kem)) if mlkem else Q), SIGNED_BITS))
 
 
 class ModSub(_Adder):
-    """r = (a - b) mod Q, with a, b, r in [0, Q). Latency 2; r is a register."""
+    """r = (a - b) mod Q, with a and b in [0, Q). Latency 2."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.sync += self.r.eq(canonical(self.register(self.a - self.b, SIGNED_BITS)))
+    def __init__(self, mlkem: bool = False) -> None:
+        super().__init__(mlkem)
+        self.finish(self.register(self.a - self.b, SIGNED_BITS))

@@ -1,5 +1,7 @@
 """Modular multipliers: an integer product followed by a reduction."""
 
+from migen import Signal
+
 from litepqc.rtl.arith.pipeline import Pipeline
 from litepqc.rtl.arith.product import (
     CascadedProduct,
@@ -22,7 +24,8 @@ MULTIPLIERS: dict[str, tuple[type[Product], type[Reducer]]] = {
 class ModMul(Pipeline):
     """r = a * b mod Q in [0, Q), `latency` cycles later, for any 23-bit a and b.
 
-    The operands go straight into registers, and r is one.
+    The operands go straight into registers, and r is one. If the reducer knows ML-KEM's modulus,
+    `kem` is sampled with them, and asks for a * b mod KEM_Q of a and b in [0, KEM_Q).
     """
 
     def __init__(self, product: Product, reducer: Reducer) -> None:
@@ -30,11 +33,14 @@ class ModMul(Pipeline):
         self.latency = product.latency + reducer.latency
         self.submodules += product, reducer
         self.comb += reducer.x.eq(product.p)
+        self.kem = None if reducer.kem is None else Signal()
+        if self.kem is not None:
+            self.comb += reducer.kem.eq(self.delay(self.kem, product.latency))
 
 
-def modmul(kind: str = "dsp") -> ModMul:
+def modmul(kind: str = "dsp", mlkem: bool = False) -> ModMul:
     """A multiplier of one of the kinds in MULTIPLIERS."""
     if kind not in MULTIPLIERS:
         raise ValueError(f"multiplier must be one of {', '.join(MULTIPLIERS)}, not {kind!r}")
     product, reducer = MULTIPLIERS[kind]
-    return ModMul(product(), reducer())
+    return ModMul(product(), reducer(mlkem))

@@ -1,5 +1,6 @@
 """NTT cores: interchangeable parts behind the stream interface of `NttCore`."""
 
+from litepqc.rtl.ntt.butterfly import FixedRings
 from litepqc.rtl.ntt.core import NttCore
 from litepqc.rtl.ntt.iterative import IterativeNtt
 from litepqc.rtl.ntt.pipelined import PipelinedNtt
@@ -14,8 +15,10 @@ LANES = (1, 2, 4, 8)
 BUTTERFLIES = {"iterative": (2, 4, 8, 16), "pipelined": (8, 16)}
 
 
-def make_ntt(kind: str, lanes: int, butterflies: int, multiplier: str = "dsp") -> NttCore:
-    """A core of one of the kinds in BUTTERFLIES."""
+def make_ntt(
+    kind: str, lanes: int, butterflies: int, multiplier: str = "dsp", mlkem: bool = False
+) -> NttCore:
+    """A core of one of the kinds in BUTTERFLIES. `mlkem` adds ML-KEM's ring."""
     if kind not in BUTTERFLIES:
         raise ValueError(f"ntt must be one of {', '.join(BUTTERFLIES)}, not {kind!r}")
     for name, value, allowed in (
@@ -24,4 +27,4 @@ def make_ntt(kind: str, lanes: int, butterflies: int, multiplier: str = "dsp") -
     ):
         if value not in allowed:
             raise ValueError(f"the {kind} NTT needs {name} in {allowed}, not {value!r}")
-    return _CORES[kind](lanes, butterflies, multiplier)
+    return _CORES[kind](lanes, butterflies, FixedRings(multiplier, mlkem))

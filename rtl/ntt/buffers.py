@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from litex.soc.interconnect.stream import Endpoint
 from migen import C, Cat, If, Mux, Signal
 
-from litepqc.isa.ring import COEFF_BITS, LOG_N
+from litepqc.isa.ring import LOG_N
 from litepqc.rtl.arith.pipeline import Pipeline, Value
+from litepqc.rtl.ntt.core import Arithmetic
 from litepqc.rtl.ntt.memory import MAX_ADDRESS_BITS, Ram, Wiper, words
 from litepqc.rtl.ntt.schedule import log2, mirror
 
@@ -48,7 +49,13 @@ class _Buffer(Pipeline):
     """Banks for one or two polynomials. A slot changes hands without losing a cycle."""
 
     def __init__(
-        self, lanes: int, widths: tuple[int, int], slots: int, bank_bits: set[int], wiper: Wiper
+        self,
+        arithmetic: Arithmetic,
+        lanes: int,
+        widths: tuple[int, int],
+        slots: int,
+        bank_bits: set[int],
+        wiper: Wiper,
     ) -> None:
         self._lane_bits = log2(lanes)
         bank_bits = bank_bits | set(range(self._lane_bits))
@@ -57,7 +64,7 @@ class _Buffer(Pipeline):
         self._bank_bits = sorted(bank_bits)
         self._address_bits = [bit for bit in range(LOG_N) if bit not in bank_bits]
         depth_bits = len(self._address_bits) + log2(slots)
-        self._banks = [Ram(COEFF_BITS, depth_bits, wiper) for _ in range(1 << len(bank_bits))]
+        self._banks = [Ram(arithmetic.bits, depth_bits, wiper) for _ in range(1 << len(bank_bits))]
 
         self.writer, self.reader = (_Cursor(width, slots) for width in widths)
         self.submodules += self.writer, self.reader, *self._banks
@@ -68,13 +75,13 @@ class _Buffer(Pipeline):
         self.readable = self.register(after != 0, 1)
         self.sync += held.eq(after), self.writable.eq(after != slots)
 
-        #: The direction of the polynomial that is being written, and of the next to be read.
-        self.write_inverse = Signal()
-        directions = [Signal() for _ in range(slots)]
-        for slot, direction in enumerate(directions):
+        #: The mode of the polynomial that is being written, and of the next to be read.
+        self.write_mode = Signal(len(arithmetic.flags))
+        modes = [Signal.like(self.write_mode) for _ in range(slots)]
+        for slot, mode in enumerate(modes):
             here = self.writer.step & self._equal(self.writer.slot, slot)
-            self.sync += If(here, direction.eq(self.write_inverse))
-        self.read_inverse = self.wire(select(directions, self.reader.slot), 1)
+            self.sync += If(here, mode.eq(self.write_mode))
+        self.read_mode = self.wire(select(modes, self.reader.slot), len(self.write_mode))
 
     @staticmethod
     def _equal(bits: Sequence[Bit], value: int) -> Value:
@@ -106,23 +113,29 @@ class InputBuffer(_Buffer):
     """
 
     def __init__(
-        self, sink: Endpoint, order: Sequence[int], width: int, slots: int, wiper: Wiper
+        self,
+        arithmetic: Arithmetic,
+        sink: Endpoint,
+        order: Sequence[int],
+        width: int,
+        slots: int,
+        wiper: Wiper,
     ) -> None:
-        lanes = len(sink.data) // COEFF_BITS
+        lanes = len(sink.data) // arithmetic.bits
         word_bits, row_bits = order[: log2(width)], order[log2(width) :]
         # A high bit needs no banks of its own if the skew already shows it in the column.
         shown = {bit for bit in word_bits if mirror(bit) < log2(lanes) and mirror(bit) in row_bits}
-        super().__init__(lanes, (lanes, width), slots, set(word_bits) - shown, wiper)
+        super().__init__(arithmetic, lanes, (lanes, width), slots, set(word_bits) - shown, wiper)
 
         self.comb += [
             sink.ready.eq(self.writable),
             self.writer.step.eq(sink.valid & self.writable),
-            self.write_inverse.eq(sink.inverse),
+            self.write_mode.eq(Cat(*(getattr(sink, flag) for flag in arithmetic.flags))),
         ]
         # Writes land a cycle late, which is safe: the first row read needs nothing of the last.
         for column in range(lanes):
             lane = self._crossed(column, self._top(self.writer.row))
-            data = self.register(select(words(sink.data), lane), COEFF_BITS)
+            data = self.register(select(words(sink.data, arithmetic.bits), lane), arithmetic.bits)
             bank, address = self._locate(column, self.writer, sink.inverse)
             address = self.delay(address)
             for number, ram in enumerate(self._banks[column::lanes]):
@@ -131,7 +144,7 @@ class InputBuffer(_Buffer):
 
         position: dict[int, Bit] = dict(zip(row_bits, self.reader.row, strict=True))
         self.clear = Signal()
-        fetched = [Signal(COEFF_BITS) for _ in self._banks]
+        fetched = [Signal(arithmetic.bits) for _ in self._banks]
         for number, ram in enumerate(self._banks):
             met = position | {b: position[mirror(b)] ^ (number >> mirror(b) & 1) for b in shown}
             address = Cat(*(met[bit] for bit in self._address_bits), *self.reader.slot)
@@ -147,19 +160,21 @@ class InputBuffer(_Buffer):
                 position[bit] ^ position[mirror(bit)] if bit < self._lane_bits else position[bit]
                 for bit in self._bank_bits
             ]
-            self.words.append(self.wire(select(fetched, bank), COEFF_BITS))
+            self.words.append(self.wire(select(fetched, bank), arithmetic.bits))
 
 
 class OutputBuffer(_Buffer):
     """Takes rows of consecutive skewed positions, and gives rows in the standard's order.
 
     While `writable`, `writer.step` stores `inputs`. `words` and `valid` end a pipeline of two
-    stages, and `row` and `inverse` describe its first. It moves when `advance` is set.
+    stages, and `row` and `mode` describe its first. It moves when `advance` is set.
     """
 
-    def __init__(self, inputs: Sequence[Value], lanes: int, slots: int, wiper: Wiper) -> None:
+    def __init__(
+        self, arithmetic: Arithmetic, inputs: Sequence[Value], lanes: int, slots: int, wiper: Wiper
+    ) -> None:
         width = len(inputs)
-        super().__init__(lanes, (width, lanes), slots, set(range(log2(width))), wiper)
+        super().__init__(arithmetic, lanes, (width, lanes), slots, set(range(log2(width))), wiper)
         writer, reader = self.writer, self.reader
 
         upper = [*writer.row, *writer.slot]
@@ -170,16 +185,16 @@ class OutputBuffer(_Buffer):
 
         # A forward transform arrives in order, so its rows can leave before it is complete.
         common = min(len(writer.row), len(reader.row))
-        ahead = ~self.read_inverse & (writer.row[-common:] > reader.row[-common:])
+        ahead = ~self.read_mode[0] & (writer.row[-common:] > reader.row[-common:])
         self.advance = Signal()
         self.comb += reader.step.eq(self.advance & (self.readable | ahead))
 
-        self.row, self.inverse = self._stage(reader.row), self._stage(self.read_inverse)
+        self.row, self.mode = self._stage(reader.row), self._stage(self.read_mode)
         columns = []
         for column in range(lanes):
-            bank, address = self._locate(column, reader, self.read_inverse)
+            bank, address = self._locate(column, reader, self.read_mode[0])
             fetched = [self._stage(ram.read(address)) for ram in self._banks[column::lanes]]
-            columns.append(self.wire(select(fetched, [*map(self._stage, bank)]), COEFF_BITS))
+            columns.append(self.wire(select(fetched, [*map(self._stage, bank)]), arithmetic.bits))
         self.words = [
             self._stage(select(columns, self._crossed(lane, self._top(self.row))))
             for lane in range(lanes)

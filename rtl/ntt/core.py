@@ -1,10 +1,39 @@
 """The interface that every NTT core has."""
 
+from collections.abc import Sequence
+from typing import Protocol
+
 from litex.soc.interconnect import stream
 
-from litepqc.isa.ring import COEFF_BITS
-from litepqc.rtl.arith import Pipeline
+from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.ntt.memory import Wiper
+
+
+class Stage(Pipeline):
+    """`outputs` are registers, `latency` cycles after the inputs."""
+
+    outputs: list[Value]
+    latency: int
+
+
+class Arithmetic(Protocol):
+    """All that an iterative core needs to know of its modulus.
+
+    `mode`, `stage` and `row` come a cycle before the coefficients that they describe.
+    """
+
+    #: The width of a coefficient.
+    bits: int
+    #: The one-bit fields of the sink that make up a mode, `inverse` first.
+    flags: tuple[str, ...]
+
+    def rank(
+        self, inputs: Sequence[Value], mode: Value, stage: Value, row: Value, lanes: int
+    ) -> Stage:
+        """A butterfly for each two inputs. Butterfly j of a pass is in block j mod 2^stage."""
+
+    def scaler(self, inputs: Sequence[Value], mode: Value, row: Value) -> Stage:
+        """The last product, for rows in the standard's order."""
 
 
 class NttCore(Pipeline):
@@ -15,12 +44,15 @@ class NttCore(Pipeline):
     directions mix freely. Results come in order. Either side may stall at any row, and timing never
     depends on the data. `source.ready` gates a pipeline, so drive it from shallow logic.
 
+    A core with ML-KEM's ring also has `sink.kem`, constant over a polynomial, for the transforms of
+    FIPS 203. They take the same number of cycles.
+
     A reset makes the core idle. Holding `wipe` with it for `wipe_cycles` also clears all data.
     """
 
-    def __init__(self, lanes: int) -> None:
-        row = ("data", lanes * COEFF_BITS)
-        self.sink = stream.Endpoint([row, ("inverse", 1)])
+    def __init__(self, lanes: int, arithmetic: Arithmetic) -> None:
+        row = ("data", lanes * arithmetic.bits)
+        self.sink = stream.Endpoint([row, *((flag, 1) for flag in arithmetic.flags)])
         self.source = stream.Endpoint([row])
         self._wiper = Wiper()
         self.submodules += self._wiper

@@ -2,13 +2,12 @@
 
 from migen import Cat, CEInserter, If, Mux, Signal
 
-from litepqc.isa.ring import COEFF_BITS, LOG_N, N
+from litepqc.isa.ring import LOG_N, N
 from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.ntt.buffers import InputBuffer, OutputBuffer, select
-from litepqc.rtl.ntt.butterfly import Butterfly, Scaler
-from litepqc.rtl.ntt.core import NttCore
-from litepqc.rtl.ntt.memory import Ram, Rom, words
-from litepqc.rtl.ntt.schedule import log2, twiddle
+from litepqc.rtl.ntt.core import Arithmetic, NttCore
+from litepqc.rtl.ntt.memory import Ram, words
+from litepqc.rtl.ntt.schedule import log2
 
 _LAST = LOG_N - 1
 
@@ -19,17 +18,17 @@ class _Sequencer(Pipeline):
     Where that leaves the butterflies idle, a second polynomial, in a second context, fills in.
     """
 
-    def __init__(self, rows: int, period: int, output_slots: int) -> None:
+    def __init__(self, rows: int, period: int, output_slots: int, mode_bits: int) -> None:
         contexts = 2 if period > rows else 1
 
-        # Inputs: a polynomial waits, its direction, and a slot of the output has been emptied.
-        self.waiting, self.waiting_inverse, self.released = Signal(), Signal(), Signal()
+        # Inputs: a polynomial waits, its mode, and a slot of the output has been emptied.
+        self.waiting, self.waiting_mode, self.released = Signal(), Signal(mode_bits), Signal()
 
         # The row that is being issued.
         self.valid = Signal()
         self.row = Signal(log2(rows))
         self.stage = Signal(max=LOG_N)
-        self.inverse = Signal()
+        self.mode = Signal(mode_bits)
         self.context = [Signal() for _ in range(log2(contexts))]
         self.loading = self.wire(self.valid & (self.stage == 0), 1)
 
@@ -38,7 +37,7 @@ class _Sequencer(Pipeline):
         reserved = Signal(max=output_slots + 1)
         stages = [Signal(max=LOG_N) for _ in range(contexts)]
         timers = [Signal(max=period) for _ in range(contexts)]
-        directions = [Signal() for _ in range(contexts)]
+        modes = [Signal(mode_bits) for _ in range(contexts)]
         ready = []
         for number, (stage, timer) in enumerate(zip(stages, timers, strict=True)):
             enter = self.waiting & ~self.loading & (newest == number)
@@ -50,11 +49,11 @@ class _Sequencer(Pipeline):
         free = ~self.valid | (self.row == rows - 1)
         start = self.wire(free & (Cat(*ready) != 0), 1)
         stage = self.wire(select(stages, choice), len(self.stage))
-        inverse = self.wire(Mux(stage == 0, self.waiting_inverse, select(directions, choice)), 1)
+        mode = self.wire(Mux(stage == 0, self.waiting_mode, select(modes, choice)), mode_bits)
         self.sync += [
             self.row.eq(self.row + self.valid),
             If(free, self.valid.eq(start)),
-            If(start, self.stage.eq(stage), self.inverse.eq(inverse)),
+            If(start, self.stage.eq(stage), self.mode.eq(mode)),
             reserved.eq(reserved + (start & (stage == _LAST)) - self.released),
         ]
         for number, timer in enumerate(timers):
@@ -62,7 +61,7 @@ class _Sequencer(Pipeline):
             self.sync += If(
                 start & (choice[0] == number) if choice else start,
                 stages[number].eq(stages[number] + 1),
-                directions[number].eq(inverse),
+                modes[number].eq(mode),
                 timer.eq(period - 1),
             )
         if choice:
@@ -81,46 +80,40 @@ class IterativeNtt(NttCore):
     overlap the work. With B butterflies a polynomial takes 1024 / B cycles.
     """
 
-    def __init__(self, lanes: int, butterflies: int, multiplier: str) -> None:
-        super().__init__(lanes)
+    def __init__(self, lanes: int, butterflies: int, arithmetic: Arithmetic) -> None:
+        super().__init__(lanes, arithmetic)
+        bits, mode_bits = arithmetic.bits, len(arithmetic.flags)
         width = 2 * butterflies
         rows = N // width
         # With one polynomial at work, one slot will do if a transfer fits in half of its passes.
         slots = 1 if butterflies <= 4 and N // lanes <= 4 * rows else 2
 
-        operands = [Signal(COEFF_BITS) for _ in range(width)]
-        factors = [Signal(COEFF_BITS) for _ in range(butterflies)]
-        rank = [
-            Butterfly(a, b, w, multiplier)
-            for a, b, w in zip(operands[::2], operands[1::2], factors, strict=True)
-        ]
-        results = [output for butterfly in rank for output in butterfly.outputs]
-        latency = 1 + rank[0].latency
+        operands = [Signal(bits) for _ in range(width)]
+        mode, stage, row = Signal(mode_bits), Signal(max=LOG_N), Signal(log2(rows))
+        rank = arithmetic.rank(operands, mode, stage, row, lanes)
+        results, latency = rank.outputs, 1 + rank.latency
 
         def late(value: Value) -> Value:
             return self.delay(value, latency)
 
         # A pass begins with word 128, which the pass before wrote half-way through.
-        issue = _Sequencer(rows, rows // 2 + latency + 1, slots)
-        front = InputBuffer(self.sink, [_LAST, *range(_LAST)], width, slots, self._wiper)
-        back = OutputBuffer(results, lanes, slots, self._wiper)
-        table = [
-            [twiddle(inverse, stage, j % (1 << stage), lanes) for j in range(j0, j0 + butterflies)]
-            for inverse in (0, 1)
-            for stage in range(LOG_N)
-            for j0 in range(0, N // 2, butterflies)
-        ]
-        twiddles = Rom(table, Cat(issue.row, issue.stage, issue.inverse), block=True)
-        self.submodules += *rank, issue, front, back, twiddles
+        issue = _Sequencer(rows, rows // 2 + latency + 1, slots, mode_bits)
+        front = InputBuffer(
+            arithmetic, self.sink, [_LAST, *range(_LAST)], width, slots, self._wiper
+        )
+        back = OutputBuffer(arithmetic, results, lanes, slots, self._wiper)
+        self.submodules += rank, issue, front, back
         self.comb += [
             issue.waiting.eq(front.readable),
-            issue.waiting_inverse.eq(front.read_inverse),
+            issue.waiting_mode.eq(front.read_mode),
             issue.released.eq(back.reader.done),
             front.reader.step.eq(issue.loading),
             front.clear.eq(~issue.loading),
-            Cat(*factors).eq(Cat(*twiddles.words)),
+            mode.eq(issue.mode),
+            stage.eq(issue.stage),
+            row.eq(issue.row),
             back.writer.step.eq(late(issue.valid & (issue.stage == _LAST))),
-            back.write_inverse.eq(late(issue.inverse)),
+            back.write_mode.eq(late(issue.mode)),
         ]
 
         # Between passes, one memory holds words 0 to 127 and another the rest, each in rows as
@@ -129,20 +122,22 @@ class IterativeNtt(NttCore):
         write_address = late(Cat(issue.row[:-1], issue.stage[0], *issue.context))
         idle = [self.wire(issue.loading | (issue.row[0] != part), 1) for part in (0, 1)]
         for half in 0, 1:
-            ram = Ram(width * COEFF_BITS, len(read_address), self._wiper)
+            ram = Ram(width * bits, len(read_address), self._wiper)
             self.submodules += ram
             ram.write(late(issue.valid & (issue.row[-1] == half)), write_address, Cat(*results))
             # Every source of an operand but one is a register held at zero, so they merge in an OR.
-            row, size = ram.read(read_address), butterflies * COEFF_BITS
+            both, size = ram.read(read_address), butterflies * bits
             even, odd = (
-                words(self.register(Mux(unused, 0, row[size * part : size * (part + 1)]), size))
+                words(
+                    self.register(Mux(unused, 0, both[size * part : size * (part + 1)]), size), bits
+                )
                 for part, unused in enumerate(idle)
             )
             for j in range(butterflies):
                 self.comb += operands[2 * j + half].eq(front.words[2 * j + half] | even[j] | odd[j])
 
         # Scaling follows the buffer, where rows are narrow and already in order.
-        scaler = CEInserter()(Scaler(back.words, back.inverse, back.row, lambda n: n, multiplier))
+        scaler = CEInserter()(arithmetic.scaler(back.words, back.mode, back.row))
         self.submodules += scaler
         self.comb += [
             back.advance.eq(self.source.ready | ~self.source.valid),

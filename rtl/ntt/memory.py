@@ -11,9 +11,9 @@ from litepqc.rtl.arith.pipeline import Pipeline, Value
 MAX_ADDRESS_BITS = 7
 
 
-def words(row: Value) -> list[Value]:
+def words(row: Value, bits: int = COEFF_BITS) -> list[Value]:
     """The coefficients of a row."""
-    return [row[start : start + COEFF_BITS] for start in range(0, len(row), COEFF_BITS)]
+    return [row[start : start + bits] for start in range(0, len(row), bits)]
 
 
 class Wiper(Module):

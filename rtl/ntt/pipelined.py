@@ -1,11 +1,11 @@
 """An NTT with butterflies for every stage: a multi-path delay commutator."""
 
-from migen import Cat, CEInserter, If, Mux, Signal
+from migen import C, Cat, CEInserter, If, Mux, Signal
 
 from litepqc.isa.ring import COEFF_BITS, LOG_N, N, bit_reverse
 from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.ntt.buffers import InputBuffer, OutputBuffer
-from litepqc.rtl.ntt.butterfly import Butterfly, Scaler
+from litepqc.rtl.ntt.butterfly import FixedRings, Rank, Scaler
 from litepqc.rtl.ntt.core import NttCore
 from litepqc.rtl.ntt.memory import DelayLine, Rom
 from litepqc.rtl.ntt.schedule import log2, skew, twiddle
@@ -19,15 +19,15 @@ def _pairs(paths: int, bit: int) -> list[tuple[int, int]]:
 class _Network(Pipeline):
     """All eight stages, and the scaling. Polynomials may have gaps between them but not within.
 
-    Each step below extends the pipeline, and leaves `words`, `valid` and `inverse` at its end.
+    Each step below extends the pipeline, and leaves `words`, `valid` and `mode` at its end.
     The last two run a cycle ahead of their words, in time to address a ROM.
     """
 
     def __init__(
-        self, words: list[Value], valid: Value, inverse: Value, lanes: int, multiplier: str
+        self, words: list[Value], valid: Value, mode: Value, lanes: int, rings: FixedRings
     ) -> None:
-        self.words, self.valid, self.inverse = list(words), valid, inverse
-        self._lanes, self._multiplier = lanes, multiplier
+        self.words, self.valid, self.mode = list(words), valid, mode
+        self._lanes, self._rings = lanes, rings
         path_bits = log2(len(words))
 
         # The paths carry the position bits that the next butterflies pair. Commutators then
@@ -40,7 +40,7 @@ class _Network(Pipeline):
                     self._commutator(bit, LOG_N - done - path_bits + bit)
 
         scaler = Scaler(
-            self.words, self.inverse, self._row(), lambda n: bit_reverse(skew(n, lanes)), multiplier
+            rings, self.words, self.mode, self._row(), lambda n: bit_reverse(skew(n, lanes))
         )
         self.submodules += scaler
         self.words = scaler.outputs
@@ -52,7 +52,8 @@ class _Network(Pipeline):
         return row
 
     def _wait(self, cycles: int) -> None:
-        self.valid, self.inverse = self.delay(Cat(self.valid, self.inverse), cycles)
+        tag = self.delay(Cat(self.valid, self.mode), cycles)
+        self.valid, self.mode = tag[0], tag[1:]
 
     def _butterflies(self, stage: int, bit: int) -> None:
         # A block is named by the top bits of the row, then the path bits above this one.
@@ -61,20 +62,22 @@ class _Network(Pipeline):
         pairs = _pairs(len(self.words), bit)
         table = [
             [
-                twiddle(inverse, stage, top << path_bits | path >> (bit + 1), self._lanes)
+                twiddle(mode, stage, top << path_bits | path >> (bit + 1), self._lanes)
                 for path, _ in pairs
             ]
-            for inverse in (0, 1)
+            for mode in self._rings.modes
             for top in range(1 << row_bits)
         ]
         top_of_row = self._row()[-row_bits:] if row_bits else []
-        twiddles = Rom(table, Cat(*top_of_row, self.inverse))
-        self.submodules += twiddles
-        for (a, b), factor in zip(pairs, twiddles.words, strict=True):
-            butterfly = Butterfly(self.words[a], self.words[b], factor, self._multiplier)
-            self.submodules += butterfly
-            self.words[a], self.words[b] = butterfly.outputs
-        self._wait(butterfly.latency)
+        twiddles = Rom(table, Cat(*top_of_row, self.mode))
+        skewed = top_of_row[-1] if row_bits and self._lanes > 1 else C(0)
+        paths = [path for pair in pairs for path in pair]
+        inputs = [self.words[path] for path in paths]
+        rank = Rank(self._rings, inputs, twiddles, self.mode, C(stage), skewed)
+        self.submodules += rank
+        for path, output in zip(paths, rank.outputs, strict=True):
+            self.words[path] = output
+        self._wait(rank.latency)
 
     def _commutator(self, path_bit: int, row_bit: int) -> None:
         cycles = 1 << row_bit
@@ -95,15 +98,15 @@ class PipelinedNtt(NttCore):
     stands still while the output buffer is full.
     """
 
-    def __init__(self, lanes: int, butterflies: int, multiplier: str) -> None:
-        super().__init__(lanes)
+    def __init__(self, lanes: int, butterflies: int, rings: FixedRings) -> None:
+        super().__init__(lanes, rings)
         radix = 2 * butterflies // LOG_N
         rows = LOG_N - log2(radix)
-        front = InputBuffer(self.sink, [*range(rows, LOG_N), *range(rows)], radix, 2, self._wiper)
-        network = CEInserter()(
-            _Network(front.words, front.readable, front.read_inverse, lanes, multiplier)
+        front = InputBuffer(
+            rings, self.sink, [*range(rows, LOG_N), *range(rows)], radix, 2, self._wiper
         )
-        back = OutputBuffer(network.words, lanes, 2, self._wiper)
+        network = CEInserter()(_Network(front.words, front.readable, front.read_mode, lanes, rings))
+        back = OutputBuffer(rings, network.words, lanes, 2, self._wiper)
         self.submodules += front, network, back
         # Zeros must flush the delay lines, which together are this long.
         self._wiper.cover(N // radix)
@@ -111,7 +114,7 @@ class PipelinedNtt(NttCore):
             network.ce.eq(back.writable),
             front.reader.step.eq(back.writable & front.readable),
             back.writer.step.eq(back.writable & network.valid),
-            back.write_inverse.eq(network.inverse),
+            back.write_mode.eq(network.mode),
             back.advance.eq(self.source.ready | ~back.valid),
             self.source.data.eq(Cat(*back.words)),
             self.source.valid.eq(back.valid),

@@ -10,9 +10,16 @@ A row of consecutive indices spans the low bits of the position in one direction
 in the other. Buffers therefore store by `skew(position)`, whose low bits tell a row's words apart
 either way. The network delivers its results already skewed: negating a twiddle swaps the two
 outputs of a butterfly for free.
+
+ML-KEM transforms its even and its odd coefficients apart, so the stage that would pair them only
+passes its words through: the last going forward, and the first going back.
 """
 
-from litepqc.isa.ring import LOG_N, N_INVERSE, ZETA, ZETAS, Q, bit_reverse
+from litepqc.isa import ring
+from litepqc.isa.ring import LOG_N, Q, bit_reverse
+
+#: The bits of a mode.
+INVERSE, KEM = 1, 2
 
 
 def log2(value: int) -> int:
@@ -30,15 +37,33 @@ def skew(position: int, lanes: int) -> int:
     return position ^ (bit_reverse(position) % lanes)
 
 
-def twiddle(inverse: int, stage: int, skewed_block: int, lanes: int) -> int:
+def idle_stage(mode: int) -> int | None:
+    """The stage that passes its words through."""
+    if not mode & KEM:
+        return None
+    return 0 if mode & INVERSE else LOG_N - 1
+
+
+def twiddle(mode: int, stage: int, skewed_block: int, lanes: int) -> int:
     """The factor of the butterflies whose skewed positions start with these `stage` bits."""
     rest = LOG_N - stage
     position = skew(skewed_block << rest, lanes)
     block, swap = position >> rest, position >> (rest - 1) & 1
-    factor = pow(ZETAS[block], -1, Q) if inverse else ZETAS[(1 << stage) + block]
-    return Q - factor if swap else factor
+    q, zetas = (ring.KEM_Q, ring.KEM_ZETAS) if mode & KEM else (Q, ring.ZETAS)
+    if stage == idle_stage(mode):
+        factor = q - 1
+    elif mode & INVERSE:
+        # ML-KEM's top bit tells even from odd.
+        factor = pow(zetas[block % (1 << stage - 1) if mode & KEM else block], -1, q)
+    else:
+        factor = zetas[(1 << stage) + block]
+    return q - factor if swap else factor
 
 
-def scale(inverse: int, index: int) -> int:
+def scale(mode: int, index: int) -> int:
     """The factor that finishes a coefficient of the result."""
-    return N_INVERSE * pow(ZETA, -index, Q) % Q if inverse else 1
+    if not mode & INVERSE:
+        return 1
+    if mode & KEM:
+        return ring.KEM_N_INVERSE * pow(ring.KEM_ZETA, -(index // 2), ring.KEM_Q) % ring.KEM_Q
+    return ring.N_INVERSE * pow(ring.ZETA, -index, Q) % Q

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from litepqc.isa.ring import COEFF_BITS, Q
+from litepqc.isa.ring import COEFF_BITS, KEM_Q, Q
 from litepqc.rtl.arith import MULTIPLIERS, ModAdd, ModSub, modmul
 from litepqc.sim.unit import Unit
 
@@ -42,6 +42,24 @@ def test_products_of_any_operands_are_reduced(kind):
     # Products next to a multiple of Q are where a quotient estimate goes wrong.
     pairs += [(a, r * pow(a, -1, Q) % Q) for a, _ in pairs[-2000:] if a % Q for r in (1, Q - 1)]
     check_stream(modmul(kind), operator.mul, pairs)
+
+
+@pytest.mark.parametrize("kind", ["add", "sub", *MULTIPLIERS])
+def test_the_two_moduli_mix_from_cycle_to_cycle(kind):
+    adders = {"add": ModAdd, "sub": ModSub}
+    module = adders[kind](mlkem=True) if kind in adders else modmul(kind, mlkem=True)
+    operation = getattr(operator, kind, operator.mul)
+    edges = [0, 1, KEM_Q // 2, KEM_Q // 2 + 1, KEM_Q - 1]
+    cases = [(*pair, KEM_Q) for pair in operands(edges, KEM_Q)]
+    cases += [(*pair, Q) for pair in operands(EDGES, Q)]
+    random.Random(1).shuffle(cases)
+    unit = Unit(module, seed=1)
+    results = []
+    for a, b, q in cases + [(0, 0, Q)] * module.latency:
+        unit[module.a], unit[module.b], unit[module.kem] = a, b, q == KEM_Q
+        results.append(unit[module.r])
+        unit.tick()
+    assert results[module.latency :] == [operation(a, b) % q for a, b, q in cases]
 
 
 def test_an_unknown_multiplier_is_refused():

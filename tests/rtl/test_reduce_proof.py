@@ -8,7 +8,7 @@ A reducer's proof has two steps, because the solver cannot bound the quotient es
 import pytest
 from migen import C, Cat, ClockDomain, If, Mux, Signal
 
-from litepqc.isa.ring import Q
+from litepqc.isa.ring import KEM_Q, Q
 from litepqc.rtl.arith import MULTIPLIERS, ModAdd, ModSub, Pipeline, reduce
 from litepqc.sim.unit import Unit
 from litepqc.soc import tools, verilog
@@ -98,6 +98,22 @@ def test_the_quotient_is_at_most_one_too_large_for_every_input(kind):
 def test_the_remainder_follows_from_the_quotient_for_every_input(kind, tmp_path):
     proved = remainder_is_proved(kind, tmp_path)
     assert proved
+
+
+@pytest.mark.parametrize("kind", REDUCERS)
+def test_reduction_for_ml_kem_is_right_for_every_product(kind):
+    reducer, bench = kind(mlkem=True), Pipeline()
+    bench.submodules += reducer
+    expected, bench.good = Signal(max=KEM_Q), Signal(24)
+    bench.comb += reducer.kem.eq(1)
+    bench.sync += reducer.x.eq(reducer.x + 1)
+    bench.sync += expected.eq(Mux(expected == KEM_Q - 1, 0, expected + 1))
+    late = bench.delay(Cat(expected, C(1)), reducer.latency)
+    bench.sync += If(late[-1] & (reducer.r == late[:-1]), bench.good.eq(bench.good + 1))
+    products = (KEM_Q - 1) ** 2 + 1
+    unit = Unit(bench, max_cycles=products + reducer.latency)
+    unit.tick(unit.max_cycles)
+    assert unit[bench.good] == products
 
 
 def test_a_reciprocal_that_is_one_too_large_fails_the_sweep(monkeypatch):

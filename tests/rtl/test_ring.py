@@ -3,8 +3,9 @@
 import random
 
 from dilithium_py.polynomials.polynomials import PolynomialRing
+from kyber_py.polynomials.polynomials import PolynomialRing as KemRing
 
-from litepqc.isa.ring import N, Q, inverse_ntt, ntt
+from litepqc.isa.ring import KEM_Q, N, Q, inverse_ntt, kem_inverse_ntt, kem_ntt, ntt
 
 
 def test_transforms_agree_with_an_independent_library():
@@ -13,6 +14,15 @@ def test_transforms_agree_with_an_independent_library():
     ring = PolynomialRing()
     assert ntt(poly) == [c % Q for c in ring(list(poly)).to_ntt().coeffs]
     assert inverse_ntt(poly) == [c % Q for c in ring(list(poly), is_ntt=True).from_ntt().coeffs]
+
+
+def test_ml_kem_transforms_agree_with_an_independent_library():
+    rng = random.Random(3)
+    poly = [rng.randrange(KEM_Q) for _ in range(N)]
+    ring = KemRing()
+    assert kem_ntt(poly) == [c % KEM_Q for c in ring(list(poly)).to_ntt().coeffs]
+    back = ring(list(poly), is_ntt=True).from_ntt().coeffs
+    assert kem_inverse_ntt(poly) == [c % KEM_Q for c in back]
 
 
 def test_pointwise_products_are_products_in_the_ring():
