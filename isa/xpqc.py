@@ -7,6 +7,7 @@ An unassigned encoding, or one whose group is switched off, gives 0 and changes 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from litepqc.isa.engine_formats import KEM_Q
 from litepqc.isa.ring import Q
 from litepqc.isa.xpqc_sponge import Sponge
 
@@ -17,12 +18,13 @@ ENABLE_BIT = 31
 UNASSIGNED_LATENCY = 1
 
 #: Each group's funct3.
-GROUPS = {"mul": 0, "reduce": 1, "round": 2, "keccak": 3, "sample": 4}
+GROUPS = {"mul": 0, "reduce": 1, "round": 2, "keccak": 3, "sample": 4, "kem": 5}
 #: A group that works on another's state is off whenever that one is.
 NEEDS = {"sample": "keccak"}
 STATEFUL_GROUPS = ("keccak", "sample")
 
 Q_INVERSE = pow(Q, -1, 2**32)
+KEM_Q_INVERSE = pow(KEM_Q, -1, 2**16)
 GAMMA2 = ((Q - 1) // 88, (Q - 1) // 32)
 #: The bit of rs2 that picks from GAMMA2. The two values differ in it, so rs2 can be gamma2.
 GAMMA2_BIT = 17
@@ -75,8 +77,8 @@ class Instruction:
         return self.funct7 << 25 | self.funct3 << 12 | OPCODE
 
 
-def signed(word: int) -> int:
-    return (word + 2**31) % 2**32 - 2**31
+def signed(word: int, bits: int = 32) -> int:
+    return (word + (1 << bits - 1)) % (1 << bits) - (1 << bits - 1)
 
 
 def _montgomery(a: int, b: int) -> int:
@@ -93,6 +95,17 @@ def _decompose(a: int, selector: int) -> tuple[int, int]:
     r = _caddq(a) % 2**23 % Q
     r0 = (r + gamma2 - 1) % (2 * gamma2) - (gamma2 - 1)
     return (0, r0 - 1) if r - r0 == Q - 1 else ((r - r0) // (2 * gamma2), r0)
+
+
+def _kem_montgomery(a: int, b: int) -> int:
+    return (a * b - signed(a * b * KEM_Q_INVERSE, 16) * KEM_Q) >> 16
+
+
+def _on_halves(function: Callable[[int, int], int]) -> Callable[[int, int, Sponge], int]:
+    return lambda a, b, _: sum(
+        function(signed(a >> shift, 16), signed(b >> shift, 16)) % 2**16 << shift
+        for shift in (0, 16)
+    )
 
 
 INSTRUCTIONS = (
@@ -195,6 +208,55 @@ INSTRUCTIONS = (
         "count are read. It squeezes whole words and keeps the spare bits for the next kbits.",
         semantics=lambda a, b, sponge: sponge.bits(a & 31) & b,
         twin="return xpqc_twin_bits(count & 31) & mask;",
+    ),
+    Instruction(
+        name="pmul",
+        group="kem",
+        funct7=0,
+        operands=("uint32_t a", "uint32_t b"),
+        result="uint32_t",
+        latency=3,
+        summary="In each signed 16-bit half, ML-KEM's Montgomery product: a * b * 2^-16 "
+        "(mod 3329), at most |a * b| / 2^16 + 1665 in size. Exact for all operands.",
+        semantics=_on_halves(_kem_montgomery),
+        twin="return xpqc_twin_pair(xpqc_twin_pmul(a, b), xpqc_twin_pmul(a >> 16, b >> 16));",
+        example=(0x0007_FFFB, 2**16 % KEM_Q * 0x1_0001),
+    ),
+    Instruction(
+        name="padd",
+        group="kem",
+        funct7=1,
+        operands=("uint32_t a", "uint32_t b"),
+        result="uint32_t",
+        latency=1,
+        summary="In each 16-bit half, a + b (mod 2^16).",
+        semantics=_on_halves(lambda a, b: a + b),
+        twin="return xpqc_twin_pair(a + b, (a >> 16) + (b >> 16));",
+        example=(0x0007_FFFB, 0x0001_0006),
+    ),
+    Instruction(
+        name="psub",
+        group="kem",
+        funct7=2,
+        operands=("uint32_t a", "uint32_t b"),
+        result="uint32_t",
+        latency=1,
+        summary="In each 16-bit half, a - b (mod 2^16).",
+        semantics=_on_halves(lambda a, b: a - b),
+        twin="return xpqc_twin_pair(a - b, (a >> 16) - (b >> 16));",
+        example=(0x0007_0001, 0x0001_0006),
+    ),
+    Instruction(
+        name="pcaddq",
+        group="kem",
+        funct7=3,
+        operands=("uint32_t a",),
+        result="uint32_t",
+        latency=1,
+        summary="In each signed 16-bit half, a + 3329 if a is negative, otherwise a.",
+        semantics=_on_halves(lambda a, _: a + KEM_Q if a < 0 else a),
+        twin="return xpqc_padd(a, (a >> 15 & 0x10001) * XPQC_KEM_Q);",
+        example=(0x0007_FFFF, 0),
     ),
 )
 

@@ -34,7 +34,7 @@ XPQC_INLINE void xpqc_enable(void) {
 }
 """
 
-_DECOMPOSE = """\
+_ARITHMETIC = """\
 /* All ones if a is negative. */
 XPQC_INLINE int32_t xpqc_twin_sign(int32_t a) {
     return -(int32_t)((uint32_t)a >> 31);
@@ -53,6 +53,16 @@ XPQC_INLINE struct xpqc_parts xpqc_twin_decompose(int32_t a, int32_t selector) {
     const int32_t wraps = xpqc_twin_sign((wide ? 15 : 43) - high);
     struct xpqc_parts parts = {high & ~wraps, r - high * 2 * gamma2 + wraps};
     return parts;
+}
+
+XPQC_INLINE uint32_t xpqc_twin_pair(uint32_t low, uint32_t high) {
+    return (low & 0xFFFF) | high << 16;
+}
+
+XPQC_INLINE uint32_t xpqc_twin_pmul(uint32_t a, uint32_t b) {
+    const int32_t product = (int16_t)a * (int16_t)b;
+    const int16_t m = (int16_t)((uint32_t)product * XPQC_KEM_Q_INVERSE);
+    return (uint32_t)(product - m * XPQC_KEM_Q) >> 16;
 }
 """
 
@@ -176,27 +186,29 @@ def _intrinsic(row: xpqc.Instruction) -> str:
     return f"{comment} */\n" + _function(row, prototype(row), _assembly(row), twin)
 
 
-def _pairs() -> str:
+def _two_products(row: xpqc.Instruction) -> str:
     """The CPU keeps two instructions in flight, but only if the compiler leaves them adjacent."""
-    mul, high, low = (xpqc.BY_NAME[name] for name in ("mul", "highbits", "lowbits"))
-    return (
-        "/* Two products in 4 cycles, where two that the compiler has parted take 6. */\n"
-        + _function(
-            mul,
-            "void xpqc_mul2(int32_t *r0, int32_t *r1, int32_t a0, int32_t b0,\n"
-            "                           int32_t a1, int32_t b1)",
-            f'__asm__("{_insn(mul, "%0", ["%2", "%3"])}\\n{_insn(mul, "%1", ["%4", "%5"])}"\n'
-            '        : "=&r"(*r0), "=r"(*r1) : "r"(a0), "r"(b0), "r"(a1), "r"(b1));',
-            "*r0 = xpqc_mul(a0, b0);\n*r1 = xpqc_mul(a1, b1);",
-        )
-        + "\n/* highbits and lowbits of one value, in 4 cycles. */\n"
-        + _function(
-            high,
-            "void xpqc_decompose(int32_t *high, int32_t *low, int32_t a, int32_t gamma2)",
-            f'__asm__("{_insn(high, "%0", ["%2", "%3"])}\\n{_insn(low, "%1", ["%2", "%3"])}"\n'
-            '        : "=&r"(*high), "=r"(*low) : "r"(a), "r"(gamma2));',
-            "*high = xpqc_highbits(a, gamma2);\n*low = xpqc_lowbits(a, gamma2);",
-        )
+    name = f"xpqc_{row.name}"
+    parameters = ", ".join(
+        f"{row.result} {each}" for each in ("*r0", "*r1", "a0", "b0", "a1", "b1")
+    )
+    return "/* Two in 4 cycles, where two that the compiler has parted take 6. */\n" + _function(
+        row,
+        f"void {name}2(\n    {parameters})",
+        f'__asm__("{_insn(row, "%0", ["%2", "%3"])}\\n{_insn(row, "%1", ["%4", "%5"])}"\n'
+        '        : "=&r"(*r0), "=r"(*r1) : "r"(a0), "r"(b0), "r"(a1), "r"(b1));',
+        f"*r0 = {name}(a0, b0);\n*r1 = {name}(a1, b1);",
+    )
+
+
+def _decompose() -> str:
+    high, low = xpqc.BY_NAME["highbits"], xpqc.BY_NAME["lowbits"]
+    return "/* highbits and lowbits of one value, in 4 cycles. */\n" + _function(
+        high,
+        "void xpqc_decompose(int32_t *high, int32_t *low, int32_t a, int32_t gamma2)",
+        f'__asm__("{_insn(high, "%0", ["%2", "%3"])}\\n{_insn(low, "%1", ["%2", "%3"])}"\n'
+        '        : "=&r"(*high), "=r"(*low) : "r"(a), "r"(gamma2));',
+        "*high = xpqc_highbits(a, gamma2);\n*low = xpqc_lowbits(a, gamma2);",
     )
 
 
@@ -214,6 +226,8 @@ def render(groups: Iterable[str] = xpqc.GROUPS) -> str:
         "OPCODE": f"{xpqc.OPCODE:#04x}",
         "Q": str(Q),
         "Q_INVERSE": f"{xpqc.Q_INVERSE}u",
+        "KEM_Q": str(xpqc.KEM_Q),
+        "KEM_Q_INVERSE": f"{xpqc.KEM_Q_INVERSE}u",
         "GAMMA2_BIT": str(xpqc.GAMMA2_BIT),
         "ENABLE_CSR": f"{xpqc.ENABLE_CSR:#x}",
         "ENABLE": f"{1 << xpqc.ENABLE_BIT:#x}",
@@ -228,10 +242,12 @@ def render(groups: Iterable[str] = xpqc.GROUPS) -> str:
             "".join(_assembler_macro(row) for row in xpqc.instructions(present)) + "#else",
             "#include <stdint.h>\n",
             _ENABLE,
-            _DECOMPOSE,
+            _ARITHMETIC,
             _sponge_twin(),
             *map(_intrinsic, rows),
-            _pairs(),
+            _two_products(xpqc.BY_NAME["mul"]),
+            _two_products(xpqc.BY_NAME["pmul"]),
+            _decompose(),
             "#endif /* __ASSEMBLER__ */\n#endif /* LITEPQC_XPQC_H */\n",
         ]
     )

@@ -22,8 +22,11 @@ def _entry(row: xpqc.Instruction) -> str:
     rows = [f"C: `{prototype(row)}`", f"Encoding: `{row.match:#010x}` with all registers x0"]
     if not row.stateful:
         result = xpqc.signed(xpqc.Model().execute(row.function_id, *row.example))
-        arguments = ", ".join(map(str, row.example[: len(row.operands)]))
-        rows.append(f"Example: `xpqc_{row.name}({arguments})` is {result}")
+        *operands, rd = (
+            f"{value % 2**32:#010x}" if row.result == "uint32_t" else str(value)
+            for value in (*row.example[: len(row.operands)], result)
+        )
+        rows.append(f"Example: `xpqc_{row.name}({', '.join(operands)})` is {rd}")
     summary = row.summary.replace("*", "\\*")
     return f"### xpqc.{row.name}\n\n{summary}\n\n" + "\n".join(f"- {line}" for line in rows)
 

@@ -49,6 +49,7 @@ class Config:
     xpqc_round: bool = False
     xpqc_keccak: bool = False
     xpqc_sample: bool = False
+    xpqc_kem: bool = False
 
     def __post_init__(self) -> None:
         for name, value in self.parameters().items():
@@ -134,10 +135,10 @@ def _parse_setting(setting: str) -> tuple[str, Value]:
 DEFAULT_PROFILE = "standard"
 
 PROFILES = {
-    "isa": Config(engine=False, xpqc_round=True, xpqc_keccak=True, xpqc_sample=True),
+    "isa": Config(engine=False, xpqc_round=True, xpqc_keccak=True, xpqc_sample=True, xpqc_kem=True),
     "compact": Config(lanes=1, butterflies=2),
     "standard": Config(),
-    "fast": Config(lanes=8, butterflies=16, keccak_cores=3),
+    "fast": Config(lanes=8, butterflies=16, keccak_cores=3, xpqc_kem=True),
 }
 
 

@@ -10,6 +10,7 @@ from migen import ClockDomain, If, Module, Signal
 
 from litepqc.isa import xpqc
 from litepqc.rtl.cfu.arith import Multiply, Reduce, Round
+from litepqc.rtl.cfu.pairs import Pairs
 from litepqc.rtl.cfu.sponge import Sponge
 from litepqc.rtl.cfu.unit import Unit
 
@@ -20,6 +21,7 @@ UNITS: dict[str, type[Unit]] = {
     "round": Round,
     "keccak": Sponge,
     "sample": Sponge,
+    "kem": Pairs,
 }
 
 

@@ -21,7 +21,11 @@ class Multiply(Unit):
     def build(self) -> None:
         a_low, a_high = self._halves(self.a)
         b_low, b_high = self._halves(self.b)
-        ll, lh, hl, hh = [self._product(x, y) for x in (a_low, a_high) for y in (b_low, b_high)]
+        ll, lh, hl, hh = [
+            self.stage_product(x * y, (32, True), self.issue["mul"])
+            for x in (a_low, a_high)
+            for y in (b_low, b_high)
+        ]
 
         middle = self.wire(lh + hl, (33, True))
         upper = self.wire(Cat(ll[16:], hh) + Cat(middle, Replicate(middle[32], 15)), 48)
@@ -39,12 +43,6 @@ class Multiply(Unit):
         m_q = self.wire((m >> 7) + small, (26, True))
         total = self.wire(quarters - Cat(m_q, Replicate(m_q[25], 8)), 34)
         self.comb += self.result.eq(total[2:])
-
-    def _product(self, x: Signal, y: Signal) -> Signal:
-        """Held as two registers, or Yosys moves it into the DSP block and adds a slow cascade."""
-        product = self.wire(x * y, 32)
-        halves = [self.stage(half, 16, self.issue["mul"]) for half in (product[:16], product[16:])]
-        return self.wire(Cat(halves), (32, True))
 
     def _halves(self, word: Signal) -> tuple[Signal, Signal]:
         return self.wire(word[:16], (17, True)), self.wire(Cat(word[16:], word[31]), (17, True))

@@ -1,6 +1,6 @@
 """What the CFU's decoder and the units behind it agree on."""
 
-from migen import If, Module, Signal
+from migen import Cat, If, Module, Signal
 
 Shape = int | tuple[int, bool]
 
@@ -32,6 +32,16 @@ class Unit(Module):
         if valid is not None:
             self.sync += If(self.advance & ~valid, register.eq(0))
         return register
+
+    def stage_product(
+        self, value: object, shape: tuple[int, bool], valid: Signal | None = None
+    ) -> Signal:
+        """`stage`, in two halves. Yosys would move a whole register to the middle of the DSP block,
+        which delays the next stage, and then cascade two blocks."""
+        bits = shape[0]
+        product = self.wire(value, bits)
+        halves = (product[: bits // 2], product[bits // 2 :])
+        return self.wire(Cat(self.stage(half, bits // 2, valid) for half in halves), shape)
 
     def wire(self, value: object, shape: Shape) -> Signal:
         signal = Signal(shape)

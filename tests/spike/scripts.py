@@ -5,14 +5,23 @@ import struct
 
 from litepqc.isa import engine
 from litepqc.isa.engine import COMMANDS, STATUS
-from litepqc.isa.engine_formats import FORMATS, FUNCTIONS, ROUNDINGS, SAMPLERS, Coding
+from litepqc.isa.engine_formats import (
+    FORMATS,
+    FUNCTIONS,
+    ROUNDINGS,
+    SAMPLERS,
+    Coding,
+    formats,
+    samplers,
+)
 from litepqc.isa.ring import N, Q
 
 WORD = 0
 #: Formats that can pack any polynomial.
 UNIVERSAL = [
-    code for code, f in enumerate(FORMATS) if f.coding not in (Coding.CENTRED, Coding.PLAIN)
+    code for code, f in enumerate(FORMATS) if f.coding in (Coding.SIGNED, Coding.HIGH, Coding.LOW)
 ]
+KEM_FORMATS = [code for code, format in enumerate(FORMATS) if format.mlkem]
 FILLER = b"\x5a"
 
 
@@ -38,9 +47,9 @@ class RandomScript(Script):
     No byte of memory is both read and written, since the order of those two is unspecified.
     """
 
-    def __init__(self, seed, steps, cores):
+    def __init__(self, seed, steps, cores, mlkem):
         super().__init__()
-        self.rng, self.cores = random.Random(seed), cores
+        self.rng, self.cores, self.mlkem = random.Random(seed), cores, mlkem
         banks = zip(engine.BANK_BASES, engine.BANK_SLOTS, strict=True)
         self.slots = [base + i for base, size in banks for i in self.rng.sample(range(size), 2)]
         self.formats = {}  # Slot to a narrow format that holds its polynomial.
@@ -49,6 +58,7 @@ class RandomScript(Script):
             [self.hash] * 4 + [self.arithmetic] * 5 + [self.sample, self.unpack, self.pack] * 2
         )
         actions += [self.check, self.check, self.hints, self.control]
+        actions += [self.kem_arithmetic, self.kem_arithmetic, self.kem_bytes] * 3 * mlkem
         for _ in range(steps):
             self.core = self.rng.randrange(cores)
             self.rng.choice(actions)()
@@ -125,15 +135,16 @@ class RandomScript(Script):
         if rng.random() < 0.25:
             self.on_core("SAMPLE_BALL", self.result(), *self.seed(), rng.randint(0, 64))
         else:
-            sampler = rng.randrange(len(SAMPLERS))
+            sampler = rng.randrange(len(samplers(self.mlkem)))
             format = SAMPLERS[sampler].format
-            slot = self.result(FORMATS.index(format) if format in FORMATS else None)
+            code = FORMATS.index(format) if format in FORMATS else None
+            slot = self.result(KEM_FORMATS[0] if format.mlkem else code)
             self.on_core("SAMPLE", slot, self.seed()[0], sampler, rng.getrandbits(16))
         self.squeezing.discard(self.core)
 
     def unpack(self):
         rng = self.rng
-        code = rng.randrange(len(FORMATS))
+        code = rng.randrange(len(formats(self.mlkem)))
         format, malformed = FORMATS[code], rng.random() < 0.2
         if code == WORD:
             edges = [
@@ -171,6 +182,50 @@ class RandomScript(Script):
         # After a check that may have failed, whether a command is skipped is unspecified.
         skippable = not self.checked and self.rng.random() < 0.3
         self.push(name, self.result(), *sources, unless_rejected=skippable)
+
+    def kem_slot(self):
+        """A slot whose coefficients are below 3329."""
+        slot = self.slot()
+        if self.formats.get(slot) not in KEM_FORMATS:
+            sampler = self.rng.randrange(len(samplers(mlkem=False)), len(SAMPLERS))
+            self.on_core("SAMPLE", slot, self.seed()[0], sampler, self.rng.getrandbits(8))
+            self.squeezing.discard(self.core)
+        self.formats[slot] = self.rng.choice(KEM_FORMATS)
+        return slot
+
+    def kem_arithmetic(self):
+        command = self.rng.choice([c for c in COMMANDS.values() if c.name.startswith("KEM_")])
+        sources = {field.name: self.kem_slot() for field in command.operands[1:]}
+        banned = sources["a"] if command.crosses_pairs else None
+        slot = self.rng.choice([slot for slot in self.slots if slot != banned])
+        self.formats[slot] = self.rng.choice(KEM_FORMATS)
+        self.push(command.name, slot, *sources.values())
+
+    def kem_bytes(self):
+        rng, kind = self.rng, self.rng.randrange(4)
+        if kind == 0:
+            self.on_core("DECODE_MESSAGE", self.result(rng.choice(KEM_FORMATS)), self.seed()[0])
+        elif kind == 1:
+            self.on_core("ENCODE_MESSAGE", self.kem_slot(), self.seed()[0])
+        else:
+            # Compress undoes Decompress, so the comparison fails only if a bit is flipped.
+            code = rng.choice([c for c in KEM_FORMATS if FORMATS[c].limit is None])
+            slot, packed = self.result(code), bytearray(rng.randbytes(FORMATS[code].size))
+            self.input(packed)
+            self.on_core("UNPACK", slot, code)
+            if rng.random() < 0.5:
+                self.verdict()
+                self.push("BEGIN")
+            packed[rng.choice([0, -1, rng.randrange(len(packed))])] ^= (kind == 3) << rng.randrange(
+                8
+            )
+            self.input(packed)
+            self.on_core("COMPARE_POLY", slot, code)
+            seed, length = self.seed()
+            self.on_core("SQUEEZE_ON_MISMATCH", seed, length)
+            self.squeezing.add(self.core)
+            self.output(length)
+            self.on_core("STORE_SEED", seed, length)
 
     def check(self):
         rng = self.rng

@@ -11,14 +11,16 @@ from litepqc.sim import spike, verilator
 from litepqc.soc.config import PROFILES
 from litepqc.soc.firmware import build_firmware
 from litepqc.soc.memory_map import SIMULATOR_MEMORY
-from tests.spike.scripts import RandomScript, Script
+from tests.spike.scripts import KEM_FORMATS, RandomScript, Script
 
 STEPS = 250
+CONFIGS = {name: config for name, config in PROFILES.items() if config.engine}
+CONFIGS["mlkem"] = PROFILES["standard"].override(["mlkem=true"])
 
 
-def replay(script, profile="standard"):
+def replay(script, config=CONFIGS["standard"]):
     """The output, which must be the same on both."""
-    firmware = build_firmware(PROFILES[profile], Path(__file__).with_name("replay.c"), "engine")
+    firmware = build_firmware(config, Path(__file__).with_name("replay.c"), "engine")
     rtl, model = (s.run(firmware, script.stdin(), max_cycles=5_000_000) for s in (verilator, spike))
     assert rtl.status == model.status == 0
     first = next(
@@ -31,26 +33,28 @@ def replay(script, profile="standard"):
 
 
 @pytest.mark.parametrize(
-    ("profile", "seed"),
+    ("name", "seed"),
     [
         *(("standard", seed) for seed in range(2)),
         *(
-            pytest.param(profile, seed, marks=pytest.mark.slow)
-            for profile, config in PROFILES.items()
-            if config.engine
-            for seed in range(2, 14)
+            pytest.param(name, seed, marks=pytest.mark.slow)
+            for name in CONFIGS
+            for seed in range(2, 10)
         ),
     ],
 )
-def test_random_command_sequences_agree(profile, seed):
-    script = RandomScript(seed, STEPS, PROFILES[profile].keccak_cores)
-    output = replay(script, profile)
+def test_random_command_sequences_agree(name, seed):
+    config = CONFIGS[name]
+    script = RandomScript(seed, STEPS, config.keccak_cores, config.mlkem)
+    output = replay(script, config)
     (last_status,) = struct.unpack("<I", output[: -len(script.arena)][-4:])
     assert last_status == STATUS["idle"].mask | engine.QUEUE_DEPTH << STATUS["free"].lsb
 
 
 def test_the_sequences_use_every_command():
-    used = set().union(*(RandomScript(seed, STEPS, cores=2).used for seed in range(2)))
+    used = set().union(
+        *(RandomScript(seed, STEPS, cores=2, mlkem=True).used for seed in range(2, 5))
+    )
     assert used == set(COMMANDS)
 
 
@@ -66,6 +70,8 @@ def test_each_misuse_gives_the_same_error_and_reset_clears_it():
         (Error.COMMAND, [store("INIT", 0, core=1)]),
         (Error.COMMAND, [store("NTT", 0, 0, core=1)]),
         (Error.COMMAND, [store("VERDICT", unless_rejected=True)]),
+        (Error.COMMAND, [store("KEM_NTT", 0, 0)]),
+        (Error.OPERAND, [store("UNPACK", 0, KEM_FORMATS[0])]),
         (Error.OPERAND, [store("NTT", engine.SLOTS, 0)]),
         (Error.OPERAND, [store("NTT", 0, 0, extra=1 << 16)]),
         (Error.OPERAND, [store("LOAD_SEED", 0, 65)]),

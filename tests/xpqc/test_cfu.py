@@ -63,8 +63,9 @@ def test_results_do_not_depend_on_gaps_or_back_pressure(idle, stall):
     check(ALL, stream(1, 4000), idle=idle, stall=stall)
 
 
-def test_every_pair_of_edge_operands_multiplies_exactly():
-    check(ALL, [call("mul", a, b) for a in EDGES for b in EDGES])
+@pytest.mark.parametrize("name", ["mul", "pmul", "padd", "psub"])
+def test_every_pair_of_edge_operands_gives_the_exact_result(name):
+    check(ALL, [call(name, a, b) for a in EDGES for b in EDGES])
 
 
 @pytest.mark.parametrize("gamma2", xpqc.GAMMA2)

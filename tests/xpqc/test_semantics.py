@@ -4,6 +4,7 @@ import ctypes
 import dataclasses
 import hashlib
 import random
+import struct
 
 import numpy as np
 import pytest
@@ -28,6 +29,22 @@ def test_mul_divides_the_product_by_r_within_its_bound(a, b):
     rd = result("mul", a, b)
     assert (rd * 2**32 - a * b) % Q == 0
     assert abs(rd) * 2**32 <= abs(a * b) + Q * 2**31
+
+
+@given(st.lists(st.integers(-(2**15), 2**15 - 1), min_size=4, max_size=4))
+def test_packed_instructions_treat_each_half_alone(halves):
+    rs1, rs2 = struct.unpack("<2I", struct.pack("<4h", *halves))
+    results = [
+        struct.unpack("<2h", struct.pack("<i", result(name, rs1, rs2)))
+        for name in ("pmul", "padd", "psub", "pcaddq")
+    ]
+    for a, b, product, total, difference, corrected in zip(
+        halves[:2], halves[2:], *results, strict=True
+    ):
+        assert (product * 2**16 - a * b) % 3329 == 0
+        assert abs(product) <= abs(a * b) / 2**16 + 1665
+        assert (total - (a + b)) % 2**16 == (difference - (a - b)) % 2**16 == 0
+        assert corrected == a + 3329 * (a < 0)
 
 
 @given(st.integers(-Q, Q - 1))
@@ -129,4 +146,5 @@ def test_the_table_refuses_a_row_that_collides_or_cannot_be_encoded(change):
 def test_released_encodings_stay():
     released = {"mul": 0x000B, "caddq": 0x100B, "highbits": 0x200B, "lowbits": 0x200200B}
     released |= {"kinit": 0x300B, "kabsorb": 0x200300B, "ksqueeze": 0x400300B, "kbits": 0x400B}
+    released |= {"pmul": 0x500B, "padd": 0x200500B, "psub": 0x400500B, "pcaddq": 0x600500B}
     assert {name: xpqc.BY_NAME[name].match for name in released} == released
