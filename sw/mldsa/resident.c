@@ -11,12 +11,13 @@ static litepqc_status erase(mldsa_alg alg) {
 void resident_evict(void) {
     if (lpq_resident.kind == RESIDENT_PRIVATE) {
         /* Hardware that fails here also fails the operation that follows, which reports it. */
-        (void)erase(lpq_resident.alg);
+        (void)lpq_resident.erase(lpq_resident.alg);
     }
     lpq_resident.kind = RESIDENT_NONE;
 }
 
 void resident_admit(mldsa_prepared *key, mldsa_alg alg, resident_kind kind) {
+    lpq_resident.erase = erase;
     lpq_resident.kind = kind;
     key->alg = lpq_resident.alg = alg;
     key->ticket = ++lpq_resident.ticket;

@@ -11,6 +11,8 @@ typedef struct {
     resident_kind kind;
     mldsa_alg alg;
     uint32_t ticket;
+    /* Set on admission, so that a program that prepares no key links none of its workspace. */
+    litepqc_status (*erase)(mldsa_alg alg);
 } resident_key;
 
 extern resident_key lpq_resident;

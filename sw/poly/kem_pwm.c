@@ -6,16 +6,52 @@
 static const uint32_t gammas[KEM_PAIRS / 2] = {KEM_GAMMAS};
 
 void lpq_kem_twist(kem_twisted *out, const kem_poly *b) {
-    const uint32_t constant = kq_opaque(KEM_TWIST);
     for (int i = 0; i < KEM_PAIRS; i += 2) {
+        const uint32_t gamma = gammas[i / 2];
+        uint32_t x[2];
+        kq_load(x, 2, &b->pairs[i], 1);
+        uint32_t y[2] = {x[0], KQ_BOTH(MLKEM_Q) - x[1]};
+        kq_scale(x, 2, KEM_TWIST);
+        kq_scale(y, 2, gamma);
 #pragma GCC unroll 2
-        for (int n = i; n < i + 2; n++) {
-            const uint32_t b1 = b->c[2 * n + 1], low = kq_mul(b->c[2 * n], constant);
-            out->even.pairs[n] = low | kq_mul(n > i ? MLKEM_Q - b1 : b1, gammas[i / 2]) << 16;
-            out->odd.pairs[n] = kq_mul(b1, constant) | low << 16;
+        for (int n = 0; n < 2; n++) {
+            out->even.pairs[i + n] = (x[n] & 0xFFFF) | (y[n] & 0xFFFF0000);
+            out->odd.pairs[i + n] = x[n] >> 16 | x[n] << 16;
         }
     }
 }
+
+#if XPQC_HAS_KEM
+
+/* Eight products are below 5q in size. */
+LPQ_INLINE void dot(kem_poly *out, const kem_poly *a, const kem_twisted *b, unsigned count) {
+    for (int i = 0; i < KEM_PAIRS; i += 2) {
+        uint32_t even[2] = {0}, odd[2] = {0}, sums[2];
+#pragma GCC unroll 4
+        for (unsigned n = 0; n < count; n++) {
+            uint32_t x[2], e[2], o[2];
+            kq_load(x, 2, &a[n].pairs[i], 1);
+            kq_load(e, 2, &b[n].even.pairs[i], 1);
+            kq_load(o, 2, &b[n].odd.pairs[i], 1);
+#pragma GCC unroll 2
+            for (int j = 0; j < 2; j++) {
+                kq_pair_mul2(&e[j], x[j], &o[j], x[j]);
+                even[j] = n > 0 ? xpqc_padd(even[j], e[j]) : e[j];
+                odd[j] = n > 0 ? xpqc_padd(odd[j], o[j]) : o[j];
+            }
+        }
+#pragma GCC unroll 2
+        for (int j = 0; j < 2; j++) {
+            sums[j] =
+                xpqc_padd((even[j] & 0xFFFF) | odd[j] << 16, even[j] >> 16 | (odd[j] & 0xFFFF0000));
+        }
+        kq_scale(sums, 2, KQ_ONE);
+        kq_make_canonical(sums, 2);
+        kq_store(&out->pairs[i], 1, sums, 2);
+    }
+}
+
+#else
 
 /* Eight products of 12 bits need one reduction. */
 LPQ_INLINE void dot(kem_poly *out, const kem_poly *a, const kem_twisted *b, unsigned count) {
@@ -32,6 +68,8 @@ LPQ_INLINE void dot(kem_poly *out, const kem_poly *a, const kem_twisted *b, unsi
     }
 }
 
+#endif
+
 void lpq_kem_dot(kem_poly *out, const kem_poly *a, const kem_twisted *b, unsigned count) {
     if (count == 1) {
         dot(out, a, b, 1);
@@ -44,16 +82,23 @@ void lpq_kem_dot(kem_poly *out, const kem_poly *a, const kem_twisted *b, unsigne
     }
 }
 
-void lpq_kem_add(kem_poly *a, const kem_poly *b) {
-#pragma GCC unroll 4
-    for (int i = 0; i < KEM_PAIRS; i++) {
-        a->pairs[i] = kq_pair_fold(a->pairs[i] + b->pairs[i]);
+LPQ_INLINE void combine(kem_poly *a, const kem_poly *b, bool subtract) {
+    for (int i = 0; i < KEM_PAIRS; i += 8) {
+        uint32_t x[8], y[8];
+        kq_load(x, 8, &a->pairs[i], 1);
+        kq_load(y, 8, &b->pairs[i], 1);
+#pragma GCC unroll 8
+        for (int n = 0; n < 8; n++) {
+            x[n] = kq_pair_fold(x[n] + (subtract ? KQ_BOTH(MLKEM_Q) - y[n] : y[n]));
+        }
+        kq_store(&a->pairs[i], 1, x, 8);
     }
 }
 
+void lpq_kem_add(kem_poly *a, const kem_poly *b) {
+    combine(a, b, false);
+}
+
 void lpq_kem_sub(kem_poly *a, const kem_poly *b) {
-#pragma GCC unroll 4
-    for (int i = 0; i < KEM_PAIRS; i++) {
-        a->pairs[i] = kq_pair_fold(a->pairs[i] + KQ_BOTH(MLKEM_Q) - b->pairs[i]);
-    }
+    combine(a, b, true);
 }

@@ -8,6 +8,7 @@
 #define XPQC_HAS_ROUND 0
 #define XPQC_HAS_KECCAK 0
 #define XPQC_HAS_SAMPLE 0
+#define XPQC_HAS_KEM 0
 #else
 #include "xpqc.h"
 #endif
