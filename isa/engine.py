@@ -307,7 +307,7 @@ _KEM_TABLE = (
 # fmt: on
 
 COMMANDS = {row[0]: Command(*row) for row in _TABLE}
-COMMANDS |= {row[0]: Command(*row, mlkem=True) for row in _KEM_TABLE}
+COMMANDS |= {row[0]: Command(*row, True) for row in _KEM_TABLE}
 
 
 def commands(mlkem: bool) -> list[Command]:

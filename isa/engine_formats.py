@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from litepqc.isa.ring import N, Q
+from litepqc.isa.ring import KEM_Q, N, Q
 
 DROPPED_BITS = 13  # FIPS 204's d.
 SEED_BYTES = 64
-KEM_Q = 3329
 
 
 @dataclass(frozen=True)

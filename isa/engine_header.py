@@ -7,7 +7,6 @@ from litepqc.isa.engine import Command, Field
 from litepqc.isa.engine_formats import (
     FORMATS,
     FUNCTIONS,
-    KEM_Q,
     ROUNDINGS,
     SAMPLERS,
     SEED_BYTES,
@@ -16,6 +15,7 @@ from litepqc.isa.engine_formats import (
     formats,
     samplers,
 )
+from litepqc.isa.ring import KEM_Q
 
 _CONSTANTS = {
     "MAGIC": engine.MAGIC,

@@ -138,7 +138,7 @@ PROFILES = {
     "isa": Config(engine=False, xpqc_round=True, xpqc_keccak=True, xpqc_sample=True, xpqc_kem=True),
     "compact": Config(lanes=1, butterflies=2),
     "standard": Config(),
-    "fast": Config(lanes=8, butterflies=16, keccak_cores=3, xpqc_kem=True),
+    "fast": Config(lanes=8, butterflies=16, keccak_cores=3, mlkem=True, xpqc_kem=True),
 }
 
 

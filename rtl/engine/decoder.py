@@ -4,8 +4,8 @@ from litex.gen import LiteXModule
 from migen import C, Case, Cat, If, Mux, Replicate, Signal
 from migen.fhdl.structure import _Value
 
-from litepqc.isa.engine_formats import DROPPED_BITS, KEM_Q, Coding, Format, formats, samplers
-from litepqc.isa.ring import COEFF_BITS, N, Q
+from litepqc.isa.engine_formats import DROPPED_BITS, Coding, Format, formats, samplers
+from litepqc.isa.ring import COEFF_BITS, KEM_Q, N, Q
 from litepqc.rtl.engine.logic import any_of, exceeds, lookup, times
 from litepqc.rtl.engine.streams import endpoint
 

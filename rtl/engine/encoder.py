@@ -4,8 +4,8 @@ from litex.gen import LiteXModule
 from migen import FSM, Array, Case, Cat, If, Mux, NextState, NextValue, Signal
 
 from litepqc.isa.engine import MAX_HINT_POLYS, OMEGA
-from litepqc.isa.engine_formats import DROPPED_BITS, KEM_Q, Coding, Format, formats
-from litepqc.isa.ring import COEFF_BITS, N, Q
+from litepqc.isa.engine_formats import DROPPED_BITS, Coding, Format, formats
+from litepqc.isa.ring import COEFF_BITS, KEM_Q, N, Q
 from litepqc.rtl.engine.logic import any_of, lookup, times
 from litepqc.rtl.engine.streams import Fifo, Sweep, endpoint, fires
 

@@ -4,8 +4,8 @@ from migen import Array, Cat, If, Mux, Record, Signal
 
 from litepqc.isa import engine
 from litepqc.isa.engine import Command, Unit
-from litepqc.isa.engine_formats import KEM_Q, ROUNDINGS
-from litepqc.isa.ring import COEFF_BITS, bit_reverse
+from litepqc.isa.engine_formats import ROUNDINGS
+from litepqc.isa.ring import COEFF_BITS, KEM_GAMMAS, KEM_Q
 from litepqc.rtl.engine.commands import CommandUnit, operand
 from litepqc.rtl.engine.logic import any_of, lookup
 from litepqc.rtl.engine.pwm_lane import OPERATION_LAYOUT, Lane, Operation, Pick, Result
@@ -36,8 +36,8 @@ _SOURCES = (engine.A, engine.B, engine.C)
 
 
 def _twist(index: int) -> int:
-    """FIPS 203's gamma_i = 17^(2 BitRev7(i) + 1) at index 2i, and 1 at odd indices."""
-    return 1 if index % 2 else pow(17, 2 * bit_reverse(index // 2, 7) + 1, KEM_Q)
+    """FIPS 203's gamma_i at index 2i, and 1 at odd indices."""
+    return 1 if index % 2 else KEM_GAMMAS[index // 2]
 
 
 class PointWise(CommandUnit):

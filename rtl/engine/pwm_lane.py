@@ -6,8 +6,7 @@ from enum import IntEnum
 from migen import Cat, Mux, Record, Replicate, Signal
 
 from litepqc.isa.engine import BOUND
-from litepqc.isa.engine_formats import KEM_Q
-from litepqc.isa.ring import COEFF_BITS, Q
+from litepqc.isa.ring import COEFF_BITS, KEM_Q, Q
 from litepqc.rtl.arith import Pipeline, modmul
 from litepqc.rtl.arith.add import SIGNED_BITS, canonical
 from litepqc.rtl.arith.pipeline import Value
@@ -63,9 +62,7 @@ class Lane(Pipeline):
         self.factor, self.b, self.c = (Signal(COEFF_BITS) for _ in range(3))
         self.tag = Signal(HIGH_BITS)
         self.most = Signal(BOUND.width + 1)
-        self.submodules.multiplier = product = (
-            modmul(multiplier, mlkem=True) if mlkem else modmul(multiplier)
-        )
+        self.submodules.multiplier = product = modmul(multiplier, mlkem=mlkem)
         self.submodules.decomposer = decomposer = Decomposer(dsp=multiplier != "logic")
         self.comb += [product.a.eq(self.factor), product.b.eq(self.b)]
 

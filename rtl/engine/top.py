@@ -54,7 +54,7 @@ class Engine(LiteXModule):
         self.wiper = Wiper(N // lanes, sweep)
 
         self.hashes = [Hash(index, lanes, mlkem, dsp, sweep) for index in range(keccak_cores)]
-        core = make_ntt(ntt, lanes, butterflies, multiplier, **({"mlkem": True} if mlkem else {}))
+        core = make_ntt(ntt, lanes, butterflies, multiplier, mlkem=mlkem)
         transform = Transform(core, lanes, mlkem, sweep)
         self.pwm = pwm = PointWise(lanes, multiplier, mlkem)
         self.pack = pack = Pack(lanes, [core.mover for core in self.hashes], mlkem, dsp, sweep)

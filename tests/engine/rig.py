@@ -5,7 +5,7 @@ import struct
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import wishbone
-from migen import Cat, If, Memory, Signal
+from migen import Cat, If, Memory, Mux, Signal
 
 from litepqc.isa import engine
 from litepqc.isa.engine import COMMANDS, STATUS, Error
@@ -55,7 +55,7 @@ class Board(LiteXModule):
         request = Cat(dma.adr, dma.we, dma.sel, dma.cti, asked)
         before, waited = Signal(len(request), name="outside_request"), Signal()
         promised, following = Signal(), Signal(30, name="outside_following")
-        shown = Cat(dma.adr[:16], dma.we, dma.sel, asked, self.engine.activity)
+        shown = Cat(Mux(asked, Cat(dma.adr[:16], dma.we, dma.sel, 1), 0), self.engine.activity)
         self.sync += [
             noise.eq(Cat(~(noise[15] ^ noise[14] ^ noise[12] ^ noise[3]), noise)),
             before.eq(request),
@@ -65,6 +65,7 @@ class Board(LiteXModule):
             If(waited & (request != before), self.broken.eq(1)),
             If(promised & (~asked | (dma.adr != following)), self.broken.eq(1)),
             self.trace.eq(self.trace * 0x01000193 ^ shown),
+            If(self.engine.wiper.busy, waited.eq(0), promised.eq(0)),  # A reset may end a cycle.
             If(self.restart, self.trace.eq(0), noise.eq(self.seed)),
         ]
 

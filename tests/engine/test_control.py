@@ -168,8 +168,10 @@ def bad_stores(mlkem):
             yield command.offset(), 1 << reserved.bit_length() - 1, Error.OPERAND
 
 
-def test_every_bad_store_is_named_and_reset_recovers(rig):
-    for offset, data, error in bad_stores(rig.mlkem):
+@pytest.mark.parametrize("share", [0.1, pytest.param(1, marks=pytest.mark.slow)])
+def test_every_bad_store_is_named_and_reset_recovers(rig, rng, share):
+    stores = list(bad_stores(rig.mlkem))
+    for offset, data, error in rng.sample(stores, int(share * len(stores))):
         rig.reset()
         rig.wait(step=1000)
         rig.access(offset, data)
