@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from dilithium_py import dilithium, ml_dsa
+from kyber_py import ml_kem
 
 from litepqc.sim import native
 from litepqc.soc import config
@@ -26,6 +27,8 @@ ORACLES = {
     "Dilithium3": dilithium.Dilithium3,
     "Dilithium5": dilithium.Dilithium5,
 }
+#: By mlkem_alg.
+KEMS = {7: ml_kem.ML_KEM_512, 8: ml_kem.ML_KEM_768, 9: ml_kem.ML_KEM_1024}
 ALGS = tuple(ORACLES)
 MLDSA, ROUND3 = ALGS[:3], ALGS[3:]
 
@@ -107,8 +110,10 @@ def config_for(backend):
 
 
 def firmware(backend, program, **options):
-    name = "ise" if backend == "isa" else backend
-    return build_firmware(config_for(backend), C / program, name, **options)
+    name, soc = "ise" if backend == "isa" else backend, config_for(backend)
+    if backend == "engine" and program.startswith("kem_"):
+        soc = soc.override(["mlkem=true"])
+    return build_firmware(soc, C / program, name, **options)
 
 
 def slow(*values):

@@ -8,11 +8,13 @@ import pytest
 from litepqc.sim import native
 from litepqc.sim.native import Message, Status
 from litepqc.sim.native.library import DETERMINISTIC, SIZES, sized
-from tests.lib.builds import C, dirty, library, refused, setting
+from tests.lib.builds import KEMS, C, dirty, library, refused, setting
 
 ALG, SEED, TEXT = "ML-DSA-44", bytes(32), Message(b"message")
 MANY = 1 << 30
-MOST_TRIED = 60
+MOST_TRIED = 40
+CALLS = ("keygen", "sign", "verify", "public-key", "prepare", "hash")
+CALLS += ("kem-keygen", "kem-encaps", "kem-decaps", "kem-public-key")
 
 
 @pytest.fixture(scope="module", params=["offload", "engine"])
@@ -27,8 +29,36 @@ def known():
     return pk, sk, library("software").sign(ALG, sk, TEXT)[0]
 
 
+@functools.cache
+def known_kem():
+    pk, sk = KEMS[7].key_derive(2 * SEED)
+    return pk, sk, *KEMS[7]._encaps_internal(pk, SEED)
+
+
+def kem_call(name):
+    pk, sk, secret, ct = known_kem()
+    out_pk, out_sk, out_secret, out_ct = (dirty(len(value)) for value in known_kem())
+    return {
+        "kem-keygen": (
+            ("mlkem_keygen", 7, *sized(out_pk), *sized(out_sk), 2 * SEED),
+            [(out_pk, pk), (out_sk, sk)],
+        ),
+        "kem-encaps": (
+            ("mlkem_encaps", 7, *sized(out_ct), out_secret, *sized(pk), SEED),
+            [(out_ct, ct), (out_secret, secret)],
+        ),
+        "kem-decaps": (
+            ("mlkem_decaps", 7, out_secret, *sized(ct), *sized(sk)),
+            [(out_secret, secret)],
+        ),
+        "kem-public-key": (("mlkem_public_key", 7, *sized(out_pk), *sized(sk)), [(out_pk, pk)]),
+    }[name]
+
+
 def call(name):
     """A call's function and arguments, and its outputs with their right contents."""
+    if name.startswith("kem-"):
+        return kem_call(name)
     pk, sk, sig = known()
     out_pk, out_sk, out_sig = map(dirty, SIZES[ALG])
     return {
@@ -60,7 +90,7 @@ def succeed(lib, name):
 
 
 @pytest.mark.parametrize("dies", [0, 1], ids=["error", "silence"])
-@pytest.mark.parametrize("name", ["keygen", "sign", "verify", "public-key", "prepare", "hash"])
+@pytest.mark.parametrize("name", CALLS)
 def test_a_failure_at_any_wait_is_reported(lib, name, dies):
     lib.zeroize()
     reads = succeed(lib, name)

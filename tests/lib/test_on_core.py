@@ -12,11 +12,13 @@ from litepqc.sim.native import Message
 from litepqc.sim.native.library import alg_id
 from tests.lib.builds import (
     ALGS,
+    KEMS,
     MLDSA,
     ORACLES,
     TARGETS,
     Q,
     firmware,
+    flip,
     library,
     oracle_keygen,
     slow,
@@ -68,6 +70,30 @@ def test_ml_dsa_44_at_mixed_offsets_on_rtl(target):
 @pytest.mark.parametrize(("offset", "alg"), list(zip(range(8), itertools.cycle(ALGS))))
 def test_every_set_and_offset_on_rtl(target, offset, alg):
     check(verilator, target, alg, offset)
+
+
+def check_kem(simulator, target, alg, offset):
+    seed, message = bytes(range(64)), bytes(range(100, 132))
+    pk, sk = KEMS[alg].key_derive(seed)
+    secret, ct = KEMS[alg]._encaps_internal(pk, message)
+    rejection = KEMS[alg].decaps(sk, flip(ct, -1))
+    stdin = bytes([alg, offset]) + seed + message
+    result = simulator.run(firmware(target, "kem_alignment.c"), stdin, max_cycles=60_000_000)
+    assert result.status == 0, f"line {result.status} of kem_alignment.c, at offset {offset}"
+    assert result.output == pk + sk + ct + 2 * secret + rejection, offset
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_ml_kem_at_every_offset_in_spike(target):
+    for offset, alg in zip(range(8), itertools.cycle(KEMS)):
+        check_kem(spike, target, alg, offset)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize(("offset", "alg"), list(zip(range(4), itertools.cycle(KEMS))))
+def test_ml_kem_at_mixed_offsets_on_rtl(target, offset, alg):
+    check_kem(verilator, target, alg, offset)
 
 
 # About one signature in 10,000 has a coefficient of A z - c t1 2^d just where HighBits wraps, with

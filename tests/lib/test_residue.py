@@ -14,7 +14,7 @@ import pytest
 from litepqc.sim import spike
 from litepqc.sim.native import Message, Status
 from litepqc.sim.native.library import alg_id
-from tests.lib.builds import ORACLES, TARGETS, firmware, library, secrets_at, slow
+from tests.lib.builds import KEMS, ORACLES, TARGETS, firmware, library, secrets_at, slow
 
 SCENARIOS = ("sign", "no-randomness", "check", "prepared", "zeroize", "evict", "hash", "keygen")
 SCENARIOS += ("check-seed",)
@@ -30,9 +30,9 @@ def secrets(alg, key, run):
     return next(rnd for rnd in draws if lib.sign(alg, sk, Message(b"m"), rnd)[1] == 2), sk
 
 
-def state_after(image, scenario, alg, secret, sk, status):
+def state_after(image, request, status=Status.OK):
     with spike.Simulation(image, max_cycles=50_000_000) as simulation:
-        simulation.write(bytes([SCENARIOS.index(scenario), alg_id(alg)]) + secret + sk)
+        simulation.write(request)
         assert simulation.read_until(b"\n", 60) == bytes([ord("0") - status]) + b"\n"
         state = simulation.state()
     return {
@@ -42,7 +42,8 @@ def state_after(image, scenario, alg, secret, sk, status):
 
 def residue(image, scenario, alg, runs, status=Status.OK, public=()):
     """Where the two runs' states differ, other than by holding `public` words."""
-    first, second = (state_after(image, scenario, alg, *run, status) for run in runs)
+    head = bytes([SCENARIOS.index(scenario), alg_id(alg)])
+    first, second = (state_after(image, head + secret + sk, status) for secret, sk in runs)
     found = {}
     for name, words in first.items():
         harmless = np.isin(words, public) & np.isin(second[name], public)
@@ -110,3 +111,59 @@ def test_the_check_catches_a_stack_that_is_not_wiped():
     options = {"flags": ["-Wl,--wrap=lpq_wipe_stack"], "defines": {"LEAVE_THE_STACK": 1}}
     image = firmware("software", "residue.c", **options)
     assert list(residue(image, "sign", "ML-DSA-44", two_keys("ML-DSA-44"))) == ["ram"]
+
+
+KEM_SCENARIOS = ("keygen", "encaps", "decaps", "check", "no-randomness")
+
+
+@pytest.fixture(scope="module", params=TARGETS)
+def kem_image(request):
+    return firmware(request.param, "kem_residue.c")
+
+
+@pytest.fixture(params=[8, slow(7), slow(9)])
+def kem(request):
+    return request.param
+
+
+def kem_residue(image, scenario, kem, runs, status=Status.OK):
+    """The words in which the states differ. A run is 64 secret bytes, a key and a ciphertext."""
+    head = bytes([KEM_SCENARIOS.index(scenario), kem])
+    first, second = (state_after(image, head + b"".join(run), status) for run in runs)
+    return {(name, 4 * at) for name in first for at in np.flatnonzero(first[name] != second[name])}
+
+
+def kem_run(kem, key, message):
+    pk, sk = KEMS[kem].key_derive(bytes([key]) * 64)
+    secret = bytes([message]) * 64
+    return secret, sk, KEMS[kem]._encaps_internal(pk, secret[:32])[1]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "status"), [("encaps", Status.OK), ("no-randomness", Status.RANDOM)]
+)
+def test_encapsulation_leaves_nothing_of_its_secret(kem_image, kem, scenario, status):
+    runs = [kem_run(kem, 1, message) for message in (1, 2)]
+    assert not kem_residue(kem_image, scenario, kem, runs, status)
+
+
+def test_decapsulation_leaves_neither_the_key_nor_whether_it_rejected(kem_image, kem):
+    secret, sk, ct = kem_run(kem, 1, 1)
+    _, other, _ = kem_run(kem, 2, 1)
+    s_bytes = 384 * KEMS[kem].k
+    wrong, wrong_too = (
+        s[:s_bytes] + sk[s_bytes:-32] + s[-32:] for s in (other, kem_run(kem, 3, 1)[1])
+    )
+    assert not kem_residue(kem_image, "decaps", kem, [(secret, key, ct) for key in (sk, wrong)])
+    runs = [(secret, key, ct) for key in (wrong, wrong_too)]
+    assert not kem_residue(kem_image, "check", kem, runs, Status.KEY)
+    runs = [(secret, b"\xff\xff" + key[2:], ct) for key in (sk, wrong)]
+    assert not kem_residue(kem_image, "decaps", kem, runs, Status.KEY)
+
+
+def test_kem_key_generation_leaves_only_what_using_the_public_key_does(kem_image, kem):
+    runs = [kem_run(kem, number, number) for number in (1, 2)]
+    public = kem_residue(kem_image, "encaps", kem, runs)
+    # A coefficient of two public matrices is now and then the same, so take its neighbours too.
+    public |= {(name, at + step) for name, at in public for step in (-4, 4)}
+    assert not kem_residue(kem_image, "keygen", kem, runs) - public

@@ -58,7 +58,7 @@ def divisions(image):
     """The functions that divide, or call libgcc to. The HAL's printing and libgcc itself may."""
     listing = tools.run([tools.RISCV_PREFIX + "objdump", "-d", image.elf], what="disassembling")
     functions = dict(re.findall(r"^\w+ <(.+)>:\n((?:.+\n)+)", listing, re.M))
-    assert {"mldsa_keygen", "mldsa_sign", "mldsa_sign_prepared", "litepqc_hash"} <= set(functions)
+    assert {"mldsa_sign", "mlkem_decaps"} & set(functions)
     found = {
         name: re.findall(r"\t((?:div|rem)u?)\t|<(__\w*(?:div|mod)\w*)>", code)
         for name, code in functions.items()
@@ -77,7 +77,8 @@ def divisions(image):
 )
 def test_the_rv32_code_has_no_division(target, level):
     # The library's own level is -O2, and leaving the flag out shares that build.
-    assert not divisions(firmware(target, "alignment.c", flags=[level] * (level != "-O2")))
+    for program in ("alignment.c", "kem_alignment.c"):
+        assert not divisions(firmware(target, program, flags=[level] * (level != "-O2")))
 
 
 def test_the_scan_catches_planted_divisions():

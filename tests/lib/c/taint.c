@@ -3,6 +3,7 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
+#include "litepqc/mlkem.h"
 #include "params.h"
 
 #define SECRET(bytes, len) (void)VALGRIND_MAKE_MEM_UNDEFINED(bytes, len)
@@ -62,11 +63,38 @@ static int failures(mldsa_alg alg, size_t offset) {
     return failed;
 }
 
+static int kem_failures(mlkem_alg alg, size_t offset) {
+    static _Alignas(4) uint8_t pk[MLKEM_MAX_PUBLIC_KEY_BYTES], ct[MLKEM_MAX_CIPHERTEXT_BYTES];
+    static _Alignas(4) uint8_t room[MLKEM_MAX_PRIVATE_KEY_BYTES + 1], seed[MLKEM_SEED_BYTES];
+    static uint8_t secret[MLKEM_SECRET_BYTES];
+    const size_t pk_len = MLKEM_PUBLIC_KEY_BYTES(alg), sk_len = MLKEM_PRIVATE_KEY_BYTES(alg),
+                 ct_len = MLKEM_CIPHERTEXT_BYTES(alg);
+    uint8_t *sk = room + offset;
+
+    randombytes(seed, sizeof seed);
+    int failed = mlkem_keygen(alg, pk, pk_len, sk, sk_len, NULL) != LITEPQC_OK;
+    PUBLIC(pk, pk_len);
+    SECRET(sk, sk_len);
+    PUBLIC(sk + sk_len - 64 - pk_len, pk_len + 32); /* sk = s || pk || H(pk) || z. */
+    failed += mlkem_encaps(alg, ct, ct_len, secret, pk, pk_len, NULL) != LITEPQC_OK;
+    PUBLIC(ct, ct_len);
+    failed += mlkem_decaps(alg, secret, ct, ct_len, sk, sk_len) != LITEPQC_OK;
+    ct[0] ^= 1;
+    failed += mlkem_decaps(alg, secret, ct, ct_len, sk, sk_len) != LITEPQC_OK;
+    failed += mlkem_check_private_key(alg, sk, sk_len, seed) != LITEPQC_OK;
+    failed += mlkem_public_key(alg, pk, pk_len, sk, sk_len) != LITEPQC_OK;
+    sk[0] = 0xFF;
+    sk[1] |= 0x0F;
+    failed += mlkem_decaps(alg, secret, ct, ct_len, sk, sk_len) != LITEPQC_ERR_KEY;
+    return failed;
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     leak = argc > 1;
     if (leak) {
         return failures(MLDSA_44, 0);
     }
-    return failures(MLDSA_44, 0) + failures(MLDSA_65, 1) + failures(MLDSA_DILITHIUM5, 0);
+    return failures(MLDSA_44, 0) + failures(MLDSA_65, 1) + failures(MLDSA_DILITHIUM5, 0) +
+           kem_failures(MLKEM_512, 0) + kem_failures(MLKEM_768, 1) + kem_failures(MLKEM_1024, 0);
 }
