@@ -6,16 +6,20 @@
 static const uint32_t gammas[KEM_PAIRS / 2] = {KEM_GAMMAS};
 
 void lpq_kem_twist(kem_twisted *out, const kem_poly *b) {
-    for (int i = 0; i < KEM_PAIRS; i += 2) {
-        const uint32_t gamma = gammas[i / 2];
-        uint32_t x[2];
-        kq_load(x, 2, &b->pairs[i], 1);
-        uint32_t y[2] = {x[0], KQ_BOTH(MLKEM_Q) - x[1]};
-        kq_scale(x, 2, KEM_TWIST);
-        kq_scale(y, 2, gamma);
+    for (int i = 0; i < KEM_PAIRS; i += 4) {
+        uint32_t x[4], gamma[2], y[2];
+        kq_load(gamma, 2, &gammas[i / 2], 1);
+        kq_load(x, 4, &b->pairs[i], 1);
 #pragma GCC unroll 2
         for (int n = 0; n < 2; n++) {
-            out->even.pairs[i + n] = (x[n] & 0xFFFF) | (y[n] & 0xFFFF0000);
+            y[n] = x[2 * n] >> 16 | ((MLKEM_Q << 16) - (x[2 * n + 1] & 0xFFFF0000));
+        }
+        kq_pair_mul2(&y[0], gamma[0], &y[1], gamma[1]);
+        kq_scale(x, 4, KEM_TWIST);
+#pragma GCC unroll 4
+        for (int n = 0; n < 4; n++) {
+            out->even.pairs[i + n] =
+                (x[n] & 0xFFFF) | (n % 2 ? y[n / 2] & 0xFFFF0000 : y[n / 2] << 16);
             out->odd.pairs[i + n] = x[n] >> 16 | x[n] << 16;
         }
     }
@@ -56,7 +60,7 @@ LPQ_INLINE void dot(kem_poly *out, const kem_poly *a, const kem_twisted *b, unsi
 /* Eight products of 12 bits need one reduction. */
 LPQ_INLINE void dot(kem_poly *out, const kem_poly *a, const kem_twisted *b, unsigned count) {
     const uint32_t q_inverse = kq_opaque(KQ_Q_INVERSE);
-    for (int i = 0; i < MLKEM_N; i += 2) {
+    for (unsigned i = 0; i < MLKEM_N; i += 2) {
         uint32_t even = 0, odd = 0;
 #pragma GCC unroll 4
         for (unsigned n = 0; n < count; n++) {
