@@ -1,4 +1,4 @@
-"""Runs NIST's ACVP vector sets for ML-DSA, SHA-3 and SHAKE on a device.
+"""Runs NIST's ACVP vector sets for ML-DSA, ML-KEM, SHA-3 and SHAKE on a device.
 
 `parse` checks the whole file and turns each case into a job, so that a bad file fails before any
 slow work. `run` computes the jobs and compares them with the answers that the file holds.
@@ -9,10 +9,19 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from litepqc import messages
-from litepqc.algorithms import MAX_CONTEXT_BYTES, MU_BYTES, RND_BYTES, algorithm, hash_function
+from litepqc.algorithms import (
+    MAX_CONTEXT_BYTES,
+    MU_BYTES,
+    RND_BYTES,
+    SECRET_BYTES,
+    SEED_BYTES,
+    Algorithm,
+    algorithm,
+    hash_function,
+)
 from litepqc.device import Device
 from litepqc.errors import InputError, InvalidKeyError
-from litepqc.keys import PrivateKey, PublicKey
+from litepqc.keys import PrivateKey, PublicKey, require_kem, require_signing
 from litepqc.protocol.table import MAX_DIGEST, Hash
 
 Answer = dict[str, bytes | bool | int]
@@ -20,7 +29,6 @@ Job = Callable[[Device], Answer]
 _T = TypeVar("_T")
 
 _TYPE_NAMES = {str: "a string", int: "a whole number", bool: "true or false", list: "an array"}
-_ANSWER_FIELDS = {"keyGen": ("pk", "sk"), "sigGen": ("signature",), "sigVer": ("testPassed",)}
 _ECHOED_FIELDS = ("vsId", "algorithm", "mode", "revision", "isSample")
 
 
@@ -82,6 +90,10 @@ class Prompt:
     skipped: list[str]
 
     @property
+    def kem(self) -> bool:
+        return bool(self.header["algorithm"] == "ML-KEM")
+
+    @property
     def size(self) -> int:
         return sum(len(cases) for _, cases in self.groups)
 
@@ -95,12 +107,25 @@ class Outcome:
     refused: list[str] = field(default_factory=list)
 
 
-def _keygen(group: _Fields, case: _Fields) -> Job:
-    key = PrivateKey(group.get("parameterSet", str), seed=case.hex("seed"))
+def _seed(alg: Algorithm, case: _Fields) -> bytes:
+    names = ("d", "z") if alg.kem else ("seed",)
+    return b"".join(case.hex(name, length=SEED_BYTES) for name in names)
+
+
+def _private_key(alg: Algorithm, group: _Fields, case: _Fields) -> PrivateKey:
+    if group.choice("keyFormat", "expanded", "seed") == "seed":
+        return PrivateKey(alg, seed=_seed(alg, case))
+    name = "dk" if alg.kem else "sk"
+    return PrivateKey(alg, expanded=(group if name in group else case).hex(name))
+
+
+def _keygen(alg: Algorithm, group: _Fields, case: _Fields) -> Job:
+    key = PrivateKey(alg, seed=_seed(alg, case))
+    public, private = ("ek", "dk") if alg.kem else ("pk", "sk")
 
     def job(device: Device) -> Answer:
-        pair = device.keygen(key.alg, key.seed, expanded=True)
-        return {"pk": pair.public.data, "sk": pair.private.expanded or b""}
+        pair = device.keygen(alg, key.seed, expanded=True)
+        return {public: pair.public.data, private: pair.private.expanded or b""}
 
     return job
 
@@ -118,12 +143,8 @@ def _message(group: _Fields, case: _Fields) -> tuple[messages.Message, dict[str,
     return case.hex("message"), options
 
 
-def _sign(group: _Fields, case: _Fields) -> Job:
-    alg = algorithm(group.get("parameterSet", str))
-    if group.choice("keyFormat", "expanded", "seed") == "seed":
-        key = PrivateKey(alg, seed=case.hex("seed"))
-    else:
-        key = PrivateKey(alg, expanded=case.hex("sk"))
+def _sign(alg: Algorithm, group: _Fields, case: _Fields) -> Job:
+    key = _private_key(alg, group, case)
     message, options = _message(group, case)
     messages.check_options(alg, options.get("context", b""), options.get("prehash"))
     deterministic = group.get("deterministic", bool)
@@ -131,8 +152,7 @@ def _sign(group: _Fields, case: _Fields) -> Job:
     return lambda device: {"signature": device.sign(key, message, rnd=rnd, **options).data}
 
 
-def _verify(group: _Fields, case: _Fields) -> Job:
-    alg = algorithm(group.get("parameterSet", str))
+def _verify(alg: Algorithm, group: _Fields, case: _Fields) -> Job:
     pk = (case if "pk" in case else group).hex("pk")
     signature = case.hex("signature")
     message, options = _message(group, case)
@@ -140,6 +160,63 @@ def _verify(group: _Fields, case: _Fields) -> Job:
         return lambda _: {"testPassed": False}  # FIPS 204, section 3.6.2 and Algorithm 3.
     key = PublicKey(alg, pk)
     return lambda device: {"testPassed": device.verify(key, message, signature, **options).valid}
+
+
+def _encaps(alg: Algorithm, group: _Fields, case: _Fields) -> Job:
+    key, m = PublicKey(alg, case.hex("ek")), case.hex("m", length=SECRET_BYTES)
+
+    def job(device: Device) -> Answer:
+        shared = device.encaps(key, m=m)
+        return {"c": shared.ciphertext, "k": shared.secret}
+
+    return job
+
+
+def _decaps(alg: Algorithm, group: _Fields, case: _Fields) -> Job:
+    key, ciphertext = _private_key(alg, group, case), case.hex("c", length=alg.ciphertext_bytes)
+    return lambda device: {"k": device.decaps(key, ciphertext).secret}
+
+
+def _key_check(use: Callable[[Device], object]) -> Job:
+    def job(device: Device) -> Answer:
+        try:
+            use(device)
+        except InvalidKeyError:
+            return {"testPassed": False}
+        return {"testPassed": True}
+
+    return job
+
+
+def _check_public(alg: Algorithm, group: _Fields, case: _Fields) -> Job:
+    ek = case.hex("ek")
+    return _key_check(lambda device: device.encaps(PublicKey(alg, ek), m=bytes(SECRET_BYTES)))
+
+
+def _check_private(alg: Algorithm, group: _Fields, case: _Fields) -> Job:
+    dk = case.hex("dk")
+    return _key_check(lambda device: device.public_key(PrivateKey(alg, expanded=dk)))
+
+
+_Kind = tuple[Callable[[Algorithm, _Fields, _Fields], Job], tuple[str, ...]]
+
+#: By algorithm, mode and a group's `function`: what makes the job, and the fields of its answer.
+_KINDS: dict[str, dict[str, dict[str, _Kind]]] = {
+    "ML-DSA": {
+        "keyGen": {"": (_keygen, ("pk", "sk"))},
+        "sigGen": {"": (_sign, ("signature",))},
+        "sigVer": {"": (_verify, ("testPassed",))},
+    },
+    "ML-KEM": {
+        "keyGen": {"": (_keygen, ("ek", "dk"))},
+        "encapDecap": {
+            "encapsulation": (_encaps, ("c", "k")),
+            "decapsulation": (_decaps, ("k",)),
+            "encapsulationKeyCheck": (_check_public, ("testPassed",)),
+            "decapsulationKeyCheck": (_check_private, ("testPassed",)),
+        },
+    },
+}
 
 
 def _hash(name: str, case: _Fields) -> Job:
@@ -158,13 +235,20 @@ def _hash(name: str, case: _Fields) -> Job:
 
 
 def _case(name: str, mode: str, group: _Fields, case: _Fields) -> Case:
-    if name == "ML-DSA":
-        job = {"keyGen": _keygen, "sigGen": _sign, "sigVer": _verify}[mode](group, case)
+    if name in _KINDS:
+        functions = _KINDS[name][mode]
+        function = "" if "" in functions else group.get("function", str)
+        if function not in functions:
+            raise _Unsupported(f"the function {function!r} is not supported")
+        make, answers = functions[function]
+        alg = algorithm(group.get("parameterSet", str))
+        (require_kem if name == "ML-KEM" else require_signing)(alg)
+        job = make(alg, group, case)
     else:
-        job = _hash(name, case)
+        job, answers = _hash(name, case), ("md",)
     expected: Answer = {
         key: case.get(key, bool) if key == "testPassed" else case.hex(key)
-        for key in _ANSWER_FIELDS.get(mode, ("md",))
+        for key in answers
         if key in case
     }
     return Case(case.get("tcId", int), job, expected)
@@ -172,7 +256,7 @@ def _case(name: str, mode: str, group: _Fields, case: _Fields) -> Case:
 
 def _group(name: str, mode: str, group: _Fields) -> list[Case]:
     kind = group.get("testType", str, "AFT")
-    if kind not in ("AFT", "VOT"):
+    if kind not in ("AFT", "VAL", "VOT"):
         known = {"MCT": "Monte Carlo", "LDT": "large-data"}
         raise _Unsupported(f"{known.get(kind, kind)} tests are not supported")
     cases = []
@@ -197,12 +281,12 @@ def parse(document: object) -> Prompt:
     wrapper = next((part for part in objects if "acvVersion" in part and part not in sets), None)
     top = _Fields(sets[0])
     name = top.get("algorithm", str)
-    mode = top.get("mode", str) if name == "ML-DSA" else ""
-    supported = ["ML-DSA", *(code.doc for code in Hash)]
+    mode = top.get("mode", str) if name in _KINDS else ""
+    supported = [*_KINDS, *(code.doc for code in Hash)]
     if name not in supported:
         raise InputError(f"{name} is not supported; the device has {', '.join(supported)}")
-    if name == "ML-DSA" and mode not in _ANSWER_FIELDS:
-        raise InputError(f"ML-DSA has the modes {', '.join(_ANSWER_FIELDS)}, and no {mode!r}")
+    if name in _KINDS and mode not in _KINDS[name]:
+        raise InputError(f"{name} has the modes {', '.join(_KINDS[name])}, and no {mode!r}")
 
     header = {key: top.values[key] for key in _ECHOED_FIELDS if key in top}
     prompt = Prompt(header, wrapper, [], [])

@@ -1,4 +1,4 @@
-"""The signature algorithms and hash functions, with their names, sizes and identifiers."""
+"""The algorithms and hash functions, with their names, sizes and identifiers."""
 
 import hashlib
 import re
@@ -10,19 +10,30 @@ from litepqc.errors import InputError
 SEED_BYTES = 32
 RND_BYTES = 32
 MU_BYTES = 64
+SECRET_BYTES = 32
 MAX_CONTEXT_BYTES = 255
 
 
 @dataclass(frozen=True)
 class Algorithm:
-    """One parameter set of ML-DSA (FIPS 204) or of round-3 Dilithium (v3.1)."""
+    """One parameter set of ML-DSA (FIPS 204), round-3 Dilithium (v3.1) or ML-KEM (FIPS 203)."""
 
     name: str
     code: int  # On the wire.
     public_key_bytes: int
     private_key_bytes: int
     signature_bytes: int
-    oid: str | None  # RFC 9881; round 3 has none.
+    oid: str | None  # Round 3 has none.
+    ciphertext_bytes: int = 0
+
+    @property
+    def kem(self) -> bool:
+        return self.ciphertext_bytes != 0
+
+    @property
+    def seed_bytes(self) -> int:
+        """ML-KEM's seed is d || z."""
+        return 2 * SEED_BYTES if self.kem else SEED_BYTES
 
     @property
     def round3(self) -> bool:
@@ -37,6 +48,7 @@ class Algorithm:
         return self.name
 
 
+#: The signature schemes.
 ALGORITHMS = (
     Algorithm("ML-DSA-44", 1, 1312, 2560, 2420, "2.16.840.1.101.3.4.3.17"),
     Algorithm("ML-DSA-65", 2, 1952, 4032, 3309, "2.16.840.1.101.3.4.3.18"),
@@ -45,6 +57,12 @@ ALGORITHMS = (
     Algorithm("Dilithium3", 5, 1952, 4000, 3293, None),
     Algorithm("Dilithium5", 6, 2592, 4864, 4595, None),
 )
+KEMS = (
+    Algorithm("ML-KEM-512", 7, 800, 1632, 0, "2.16.840.1.101.3.4.4.1", 768),
+    Algorithm("ML-KEM-768", 8, 1184, 2400, 0, "2.16.840.1.101.3.4.4.2", 1088),
+    Algorithm("ML-KEM-1024", 9, 1568, 3168, 0, "2.16.840.1.101.3.4.4.3", 1568),
+)
+ALL_ALGORITHMS = ALGORITHMS + KEMS
 DEFAULT_ALGORITHM = ALGORITHMS[1]
 
 
@@ -56,13 +74,11 @@ def algorithm(name: str | Algorithm) -> Algorithm:
     """Look up an algorithm by FIPS's, pqm4's or OpenSSL's name, in any letter case, or by OID."""
     if isinstance(name, Algorithm):
         return name
-    wanted = _squash(name).removeprefix("id")
-    for candidate in ALGORITHMS:
+    wanted = _squash(name).removeprefix("id").removeprefix("alg")
+    for candidate in ALL_ALGORITHMS:
         if wanted in (_squash(candidate.name), candidate.oid):
             return candidate
-    known = ", ".join(a.name for a in ALGORITHMS)
-    if wanted.startswith(("mlkem", "kyber")):
-        raise InputError(f"ML-KEM is not supported; choose one of {known}")
+    known = ", ".join(a.name for a in ALL_ALGORITHMS)
     raise InputError(f"unknown algorithm {name!r}; choose one of {known}")
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 
 from litepqc import simulated
+from litepqc.algorithms import Algorithm, algorithm
 from litepqc.device import Device
 from litepqc.errors import DeviceError, InputError, LinkError, NoAnswerError
 from litepqc.ports import DEFAULT_BAUD, SerialPort, SimulatorPort
@@ -27,18 +28,23 @@ def open_device(
     config: Config | None = None,
     backend: str | None = None,
     units: Iterable[str] | None = None,
+    alg: Algorithm | str | None = None,
     baud: int | None = None,
     timeout: float | None = None,
 ) -> Device:
     """Start `rtl` or `spike`, or connect to a serial port or a pyserial URL.
 
     `config`, `backend` and `units` choose what a simulator runs; a port's device must match the
-    first two if they are given. `timeout` is the deadline for each answer, in seconds.
+    first two if they are given. The default backend is the fastest that has `alg`. `timeout` is
+    the deadline for each answer, in seconds.
     """
     if device in simulated.SIMULATORS:
         if baud is not None:
             raise InputError(f"{device} has no baud rate")
-        firmware = simulated.build_signer(config or resolve(), backend, units)
+        config = config or resolve()
+        if alg is not None and algorithm(alg).kem:
+            backend, units = simulated.kem_backend(config, backend, units)
+        firmware = simulated.build_signer(config, backend, units)
         pipes = SimulatorPort(simulated.start(device, firmware))
         return Device(Link(pipes, timeout or SIMULATOR_TIMEOUT))
 

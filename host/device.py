@@ -10,7 +10,7 @@ from litepqc.algorithms import (
     DEFAULT_ALGORITHM,
     MU_BYTES,
     RND_BYTES,
-    SEED_BYTES,
+    SECRET_BYTES,
     Algorithm,
     HashFunction,
     algorithm,
@@ -23,15 +23,25 @@ from litepqc.errors import (
     InvalidKeyError,
     SelfTestError,
 )
-from litepqc.keys import LoadedKey, PrivateKey, PublicKey
+from litepqc.keys import LoadedKey, PrivateKey, PublicKey, require_kem, require_signing
 from litepqc.messages import Data, Encoded, Message, MuOn, Pending
 from litepqc.protocol import table
 from litepqc.protocol.link import Link
 from litepqc.protocol.table import Flag, Form, Format, Hash, Op, Status
-from litepqc.results import Digest, Info, KeyPair, Signature, Verdict
+from litepqc.results import Digest, Info, KeyPair, SharedSecret, Signature, Verdict
 
 _ENTROPY_BYTES = 64
 _TR_OFFSET = 64  # An expanded key starts with rho and K.
+
+_INCONSISTENT = "the private key is inconsistent"
+_SIGNING_KEY_FAULT = f"{_INCONSISTENT}: s1 or s2 is out of range, or t0 or tr is wrong"
+_KEM_FAULTS = {
+    Op.ENCAPS: "the public key is malformed: it has a coefficient of q or more",
+    **dict.fromkeys(
+        (Op.KEM_PUBLIC, Op.DECAPS),
+        f"{_INCONSISTENT}: its secret vector or its hash does not match its public key",
+    ),
+}
 
 
 class _Answer(NamedTuple):
@@ -91,15 +101,19 @@ class Device:
         alg = algorithm(alg)
         if seed is None:
             self._seed()
-        elif len(seed) != SEED_BYTES:
-            raise InputError(f"a seed has {SEED_BYTES} bytes, not {len(seed):,}")
+        elif len(seed) != alg.seed_bytes:
+            raise InputError(f"a seed of {alg} has {alg.seed_bytes} bytes, not {len(seed):,}")
         flags = Flag.FIXED * (seed is not None) + Flag.EXPANDED * expanded
-        split = SEED_BYTES + alg.private_key_bytes * expanded
-        request = table.KEYGEN.pack(alg=alg.code, flags=flags, seed=seed or b"")
-        answer = self._call(Op.KEYGEN, request, expect=split + alg.public_key_bytes)
-        seed = answer.data[:SEED_BYTES]
+        split = alg.seed_bytes + alg.private_key_bytes * expanded
+        size = split + alg.public_key_bytes
+        if alg.kem:
+            answer = self._kem(Op.KEM_KEYGEN, alg, seed or b"", flags=flags, expect=size)
+        else:
+            request = table.KEYGEN.pack(alg=alg.code, flags=flags, seed=seed or b"")
+            answer = self._call(Op.KEYGEN, request, expect=size)
+        seed = answer.data[: alg.seed_bytes]
         if expanded:
-            private = PrivateKey(alg, expanded=answer.data[SEED_BYTES:split])
+            private = PrivateKey(alg, expanded=answer.data[alg.seed_bytes : split])
         else:
             private = PrivateKey(alg, seed=seed)
         return KeyPair(private, PublicKey(alg, answer.data[split:]), seed, answer.cycles)
@@ -110,6 +124,7 @@ class Device:
 
     def load(self, key: PrivateKey) -> LoadedKey:
         """Keep a key on the device, prepared for signing, until a reset, `zeroize` or `load`."""
+        require_signing(key.alg)
         return LoadedKey.of(self._import(Op.LOAD, key.alg, *self._wire_key(key)))
 
     def sign(
@@ -193,6 +208,30 @@ class Device:
         answer = self._call(Op.VERIFY, payload, allow=Status.BAD_SIGNATURE)
         return Verdict(answer.status == Status.OK, cycles + answer.cycles)
 
+    def encaps(self, key: PublicKey, *, m: bytes | None = None) -> SharedSecret:
+        """A fresh secret and its ciphertext. `m` replaces the randomness, for tests only."""
+        alg = key.alg
+        require_kem(alg)
+        if not isinstance(key, PublicKey):
+            raise InvalidKeyError("encapsulation needs a public key")
+        if m is None:
+            self._seed()
+        elif len(m) != SECRET_BYTES:
+            raise InputError(f"m has {SECRET_BYTES} bytes, not {len(m):,}")
+        flags, size = Flag.FIXED * (m is not None), SECRET_BYTES + alg.ciphertext_bytes
+        answer = self._kem(Op.ENCAPS, alg, key.data, m or b"", flags=flags, expect=size)
+        return SharedSecret(answer.data[:SECRET_BYTES], answer.data[SECRET_BYTES:], answer.cycles)
+
+    def decaps(self, key: PrivateKey, ciphertext: bytes) -> SharedSecret:
+        """A tampered ciphertext is no error: it gives the implicit-rejection secret."""
+        alg = key.alg
+        require_kem(alg)
+        if len(ciphertext) != alg.ciphertext_bytes:
+            raise InputError(f"a ciphertext of {alg} has exactly {alg.ciphertext_bytes:,} bytes")
+        form, data = self._wire_key(key)
+        answer = self._kem(Op.DECAPS, alg, data, ciphertext, form=form, expect=SECRET_BYTES)
+        return SharedSecret(answer.data, ciphertext, answer.cycles)
+
     def hash(self, function: HashFunction | str, data: Data, length: int | None = None) -> Digest:
         """SHA3-256, SHA3-512, or `length` bytes of SHAKE-128 or SHAKE-256, on the device."""
         function = hash_function(function)
@@ -228,8 +267,17 @@ class Device:
         return key if form == Form.LOADED else key[_TR_OFFSET:][: alg.tr_bytes]
 
     def _import(self, op: Op, alg: Algorithm, form: Form, key: bytes) -> PublicKey:
+        if alg.kem:
+            answer = self._kem(Op.KEM_PUBLIC, alg, key, form=form, expect=alg.public_key_bytes)
+            return PublicKey(alg, answer.data)
         request = table.KEY.pack(alg=alg.code, form=form) + key
         return PublicKey(alg, self._call(op, request, expect=alg.public_key_bytes).data)
+
+    def _kem(
+        self, op: Op, alg: Algorithm, key: bytes, rest: bytes = b"", *, expect: int, **fields: int
+    ) -> _Answer:
+        request = table.KEM.pack(alg=alg.code, key_length=len(key), **fields)
+        return self._call(op, request + key + rest, expect=expect)
 
     def _wire_key(self, key: PrivateKey | LoadedKey) -> tuple[Form, bytes]:
         """The shortest form of a key, once its other parts are known to agree with it."""
@@ -240,14 +288,10 @@ class Device:
         if key.seed and key.expanded:
             derived = self.keygen(key.alg, key.seed, expanded=True).private.expanded or b""
             if not hmac.compare_digest(derived, key.expanded):
-                raise InvalidKeyError(
-                    "the private key is inconsistent: its seed and its expanded key disagree"
-                )
+                raise InvalidKeyError(f"{_INCONSISTENT}: its seed and its expanded key disagree")
         form, data = (Form.SEED, key.seed) if key.seed else (Form.EXPANDED, key.expanded or b"")
         if key.public and key.public != self._import(Op.PUBLIC, key.alg, form, data):
-            raise InvalidKeyError(
-                "the private key is inconsistent: the public key stored with it is another's"
-            )
+            raise InvalidKeyError(f"{_INCONSISTENT}: the public key stored with it is another's")
         return form, data
 
     def _seed(self) -> None:
@@ -267,7 +311,7 @@ class Device:
             self._in_session = self._seeded = False
             raise
         if frame.code not in (Status.OK, allow):
-            raise self._refusal(frame.code)
+            raise self._refusal(op, frame.code)
         body = frame.payload or b""
         if len(body) < table.COST.size + expect:
             raise DeviceError(f"the device's answer to {op.name} is too short")
@@ -275,12 +319,16 @@ class Device:
         data = body[table.COST.size :][:expect]
         return _Answer(frame.code, data, cost["cycles"], cost["attempts"])
 
-    def _refusal(self, code: int) -> Exception:
+    def _refusal(self, op: Op, code: int) -> Exception:
         if code == Status.SELFTEST:
             failed = "; ".join(check.doc for check in self.info().failed)
             return SelfTestError(f"{Status.SELFTEST.doc}. Failed: {failed}")
         if code == Status.BAD_KEY:
-            return InvalidKeyError(Status.BAD_KEY.doc)
+            return InvalidKeyError(_KEM_FAULTS.get(op, _SIGNING_KEY_FAULT))
+        if code == Status.UNKNOWN_OP and op in (Op.KEM_KEYGEN, *_KEM_FAULTS):
+            return DeviceError(
+                "this signer has no ML-KEM; build it with --set mlkem=true, or another backend"
+            )
         if code == Status.HARDWARE:
             self._seeded = False  # The generator forgets its state if its hash fails.
         known = {status.value: status.doc for status in Status}

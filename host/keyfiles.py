@@ -60,7 +60,7 @@ def _from_pem(text: str, private: bool) -> PrivateKey | PublicKey:
         if label.startswith("ENCRYPTED") or "Proc-Type:" in body:
             raise InvalidKeyError(pkix.ENCRYPTED)
         if label.startswith("OPENSSH"):
-            raise InvalidKeyError("this is an OpenSSH key, not an ML-DSA key")
+            raise InvalidKeyError("this is an OpenSSH key, not an ML-DSA or ML-KEM key")
         if end < 0 or not re.match(r"-----\s*END\s", text[end : end + 40]):
             raise InvalidKeyError(f"the file is cut off: its {label} block has no END line")
         keys.add(pkix.parse(_base64(body)))
@@ -84,14 +84,15 @@ def _from_binary(data: bytes, alg: Algorithm | None, private: bool) -> PrivateKe
         return pkix.parse(data)
     if alg is None:
         raise InvalidKeyError("this is not PEM or DER; if it is a raw or hex key, pass --alg")
-    if len(data) == SEED_BYTES:
+    if len(data) == alg.seed_bytes:
         return PrivateKey(alg, seed=data)
     if len(data) == alg.private_key_bytes:
         return PrivateKey(alg, expanded=data)
     if len(data) == alg.public_key_bytes:
         return PublicKey(alg, data)
     kind = "private" if private else "public"
-    sizes = f"{SEED_BYTES} or {alg.private_key_bytes:,}" if private else f"{alg.public_key_bytes:,}"
+    lengths = (alg.seed_bytes, alg.private_key_bytes) if private else (alg.public_key_bytes,)
+    sizes = " or ".join(f"{length:,}" for length in lengths)
     raise InvalidKeyError(
         f"a raw {kind} key of {alg} has {sizes} bytes and this has {len(data):,}: "
         "it is cut off, or of another algorithm"
@@ -100,7 +101,8 @@ def _from_binary(data: bytes, alg: Algorithm | None, private: bool) -> PrivateKe
 
 def _parse(data: bytes, alg: Algorithm | None, private: bool) -> PrivateKey | PublicKey:
     text = _as_text(data).strip()
-    if not text and len(data) != SEED_BYTES:
+    seed_sized = len(data) == (alg.seed_bytes if alg else SEED_BYTES)
+    if not text and not seed_sized:
         raise InvalidKeyError("the file is empty")
     if re.search(r"-----\s*(BEGIN|END)", text):
         return _from_pem(text, private)
@@ -112,8 +114,8 @@ def _parse(data: bytes, alg: Algorithm | None, private: bool) -> PrivateKey | Pu
     elif _BASE64.fullmatch(text) and _is_der(decoded := _base64(text)):
         data = decoded
     elif text.startswith(("ssh-", "ecdsa-sha2-")):
-        raise InvalidKeyError("this is an OpenSSH key, not an ML-DSA key")
-    elif len(data) > SEED_BYTES and data.isascii() and "".join(text.split()).isprintable():
+        raise InvalidKeyError("this is an OpenSSH key, not an ML-DSA or ML-KEM key")
+    elif not seed_sized and data.isascii() and "".join(text.split()).isprintable():
         raise InvalidKeyError("this is text, but neither PEM nor hex")
     return _from_binary(data, alg, private)
 

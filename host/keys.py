@@ -4,13 +4,23 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Self
 
-from litepqc.algorithms import SEED_BYTES, Algorithm, algorithm
+from litepqc.algorithms import Algorithm, algorithm
 from litepqc.errors import InvalidKeyError
 
 
 def _check_length(what: str, data: bytes | None, length: int) -> None:
     if data is not None and len(data) != length:
         raise InvalidKeyError(f"{what} has {length:,} bytes, not {len(data):,}")
+
+
+def require_signing(alg: Algorithm) -> None:
+    if alg.kem:
+        raise InvalidKeyError(f"{alg} keys encapsulate secrets; signatures need an ML-DSA key")
+
+
+def require_kem(alg: Algorithm) -> None:
+    if not alg.kem:
+        raise InvalidKeyError(f"{alg} keys sign; encapsulation needs an ML-KEM key")
 
 
 @dataclass(frozen=True, init=False)
@@ -53,7 +63,7 @@ class PrivateKey:
         alg = algorithm(alg)
         if seed is None and expanded is None:
             raise InvalidKeyError("a private key needs a seed or an expanded key")
-        _check_length("a seed", seed, SEED_BYTES)
+        _check_length(f"a seed of {alg}", seed, alg.seed_bytes)
         _check_length(f"an expanded private key of {alg}", expanded, alg.private_key_bytes)
         vars(self).update(alg=alg, seed=seed, expanded=expanded, public=public)
 

@@ -9,6 +9,7 @@ from typing import Literal, Protocol, TypeAlias
 
 from litepqc.algorithms import MAX_CONTEXT_BYTES, MU_BYTES, Algorithm, HashFunction, hash_function
 from litepqc.errors import InputError
+from litepqc.keys import require_signing
 from litepqc.protocol.table import MAX_MESSAGE, Format
 
 #: With `mu_on="auto"`, the device hashes messages up to this size: six seconds at 115,200 baud.
@@ -94,6 +95,7 @@ def split(pieces: Iterable[bytes], size: int) -> Iterator[tuple[bytes, bool]]:
 
 
 def check_options(alg: Algorithm, context: bytes, prehash: object) -> None:
+    require_signing(alg)
     if len(context) > MAX_CONTEXT_BYTES:
         raise InputError(f"a context has at most {MAX_CONTEXT_BYTES} bytes, not {len(context):,}")
     if alg.round3 and (context or prehash):

@@ -1,10 +1,13 @@
-"""Keys in DER: PKCS#8, SubjectPublicKeyInfo and X.509, as RFC 9881 fills them."""
+"""Keys in DER: PKCS#8, SubjectPublicKeyInfo and X.509, as RFC 9881 fills them for ML-DSA.
+
+ML-KEM keys have the same three forms.
+"""
 
 from typing import Any, ClassVar
 
 from asn1crypto import core, parser
 
-from litepqc.algorithms import ALGORITHMS, Algorithm
+from litepqc.algorithms import ALL_ALGORITHMS, Algorithm
 from litepqc.errors import InvalidKeyError
 from litepqc.keys import PrivateKey, PublicKey
 
@@ -18,7 +21,6 @@ _OTHER_ALGORITHMS = {
     "1.3.101.111.": "an X448",
     "1.3.101.112.": "an Ed25519",
     "1.3.101.113.": "an Ed448",
-    "2.16.840.1.101.3.4.4.": "an ML-KEM",
     "1.3.6.1.4.1.2.267.": "a pre-standard Dilithium",
 }
 
@@ -64,15 +66,15 @@ class _PrivateKeyChoice(core.Choice):
 
 def _algorithm(identifier: _AlgorithmIdentifier) -> Algorithm:
     oid = identifier["algorithm"].dotted
-    for alg in ALGORITHMS:
+    for alg in ALL_ALGORITHMS:
         if alg.oid == oid:
             if not isinstance(identifier["parameters"], core.Void):
-                raise InvalidKeyError(f"the key gives {alg} parameters, which RFC 9881 forbids")
+                raise InvalidKeyError(f"the key gives {alg} parameters, and it takes none")
             return alg
     for prefix, name in _OTHER_ALGORITHMS.items():
         if f"{oid}.".startswith(prefix):
-            raise InvalidKeyError(f"this is {name} key, not an ML-DSA key")
-    raise InvalidKeyError(f"the key's algorithm is {oid}, not ML-DSA")
+            raise InvalidKeyError(f"this is {name} key, not an ML-DSA or ML-KEM key")
+    raise InvalidKeyError(f"the key's algorithm is {oid}, not ML-DSA or ML-KEM")
 
 
 def _public(der: bytes) -> PublicKey:
@@ -137,9 +139,9 @@ def parse(der: bytes) -> PrivateKey | PublicKey:
             case [core.Sequence.tag, core.OctetString.tag]:
                 raise InvalidKeyError(ENCRYPTED)
             case [core.Integer.tag, core.Integer.tag, *_]:
-                raise InvalidKeyError("this is an RSA or DSA key, not an ML-DSA key")
+                raise InvalidKeyError("this is an RSA or DSA key, not an ML-DSA or ML-KEM key")
             case [core.Integer.tag, core.OctetString.tag, *_]:
-                raise InvalidKeyError("this is an elliptic-curve key, not an ML-DSA key")
+                raise InvalidKeyError("this is an elliptic-curve key, not an ML-DSA or ML-KEM key")
     except (ValueError, TypeError, KeyError, IndexError, AttributeError, RecursionError) as error:
         if "Insufficient data" in str(error):
             raise InvalidKeyError("the key is cut off") from None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Self
 
-from litepqc.algorithms import ALGORITHMS, Algorithm
+from litepqc.algorithms import ALGORITHMS, ALL_ALGORITHMS, Algorithm
 from litepqc.keys import LoadedKey, PrivateKey, PublicKey
 from litepqc.protocol.table import INFO, Backend, Check, Noise
 
@@ -38,6 +38,13 @@ class Verdict:
 
 
 @dataclass(frozen=True)
+class SharedSecret:
+    secret: bytes = field(repr=False)
+    ciphertext: bytes = field(repr=False)
+    cycles: int
+
+
+@dataclass(frozen=True)
 class Digest:
     data: bytes
     cycles: int
@@ -66,7 +73,7 @@ class Info:
         return cls(
             identity=raw["identity"],
             backend=Backend.describe(raw["backend"]),
-            algorithms=tuple(alg for alg in ALGORITHMS if raw["algorithms"] >> alg.code & 1),
+            algorithms=tuple(alg for alg in ALL_ALGORITHMS if raw["algorithms"] >> alg.code & 1),
             checks={c: not raw["checks_failed"] & c for c in Check if raw["checks_run"] & c},
             noise=Noise.describe(raw["noise"]),
             seeded=bool(raw["seeded"]),

@@ -14,6 +14,17 @@ SIMULATORS = ("rtl", "spike")
 MAX_CYCLES = 1_000_000_000
 
 
+def kem_backend(
+    config: Config, backend: str | None = None, units: Iterable[str] | None = None
+) -> tuple[str, Iterable[str] | None]:
+    """The backend and units for ML-KEM: those given, else the fastest that the gateware has."""
+    if config.backend(backend) != "engine" or config.mlkem:
+        return config.backend(backend), units
+    if backend is not None:
+        raise InputError("this engine has no ML-KEM; add --set mlkem=true, or use another backend")
+    return "offload", ("shake",) if units is None else units
+
+
 def build_signer(
     config: Config, backend: str | None = None, units: Iterable[str] | None = None
 ) -> Firmware:
@@ -21,7 +32,7 @@ def build_signer(
     backend = config.backend(backend)
     if units is not None and backend != "offload":
         raise InputError(f"only the offload backend takes units, and this is {backend}")
-    skipped = Check.REJECTIONS + (0 if backend == "engine" else Check.SIGNATURE)
+    skipped = Check.REJECTIONS + (0 if backend == "engine" else Check.SIGNATURE + Check.KEM)
     defines = {"SIGNER_BOOT_CHECKS": sum(Check) - skipped}
     return build_firmware(config, "signer", backend, units=units, defines=defines)
 

@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from litepqc import files
+from litepqc.algorithms import KEMS
 from litepqc.cli import options
 from litepqc.cli.reporting import check_paths
 from litepqc.errors import InputError
@@ -33,7 +34,11 @@ def run(args: argparse.Namespace) -> int:
         prompt = acvp.parse(document)
     except InputError as error:
         raise InputError(f"{files.display_name(args.prompt)}: {error}") from None
-    with options.open_device(args) as device, Progress("ACVP", prompt.size, "cases") as progress:
+    alg = KEMS[0] if prompt.kem else None
+    with (
+        options.open_device(args, alg) as device,
+        Progress("ACVP", prompt.size, "cases") as progress,
+    ):
         outcome = acvp.run(device, prompt, progress.advance)
     files.write_json(args.out, outcome.response)
 

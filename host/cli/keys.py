@@ -4,10 +4,10 @@ import argparse
 import contextlib
 
 from litepqc import files
-from litepqc.algorithms import SEED_BYTES
 from litepqc.cli import options
 from litepqc.cli.reporting import check_paths, cost, report, spell_cost
 from litepqc.errors import InputError
+from litepqc.keys import PrivateKey, require_signing
 from litepqc.progress import Progress
 
 
@@ -18,9 +18,9 @@ def register(subparsers: options.Subparsers) -> None:
     parser.add_argument("--pub", metavar="FILE", help="the public key")
     parser.add_argument(
         "--seed",
-        type=options.hex_bytes(SEED_BYTES),
+        type=options.hex_bytes(),
         metavar="HEX",
-        help="derive the key from these 32 bytes instead of the device's generator",
+        help="derive the key from these 32 bytes (ML-KEM: 64) instead of the device's generator",
     )
     parser.add_argument("--force", action="store_true", help="replace existing key files")
     options.add_json(parser)
@@ -64,7 +64,9 @@ def keygen(args: argparse.Namespace) -> int:
     check_paths({}, {"--out": args.out, "--pub": args.pub, "--json": args.json})
     for path in filter(None, (args.out, args.pub)):
         files.check_output(path, replace=args.force)
-    with Progress("Generating the key"), options.open_device(args) as device:
+    if args.seed is not None:
+        PrivateKey(args.alg, seed=args.seed)  # Checks its length before the device starts.
+    with Progress("Generating the key"), options.open_device(args, args.alg) as device:
         # Other round-3 software reads only the expanded key.
         pair = device.keygen(args.alg, args.seed, expanded=args.alg.round3)
     with contextlib.ExitStack() as staged:
@@ -90,7 +92,7 @@ def pubkey(args: argparse.Namespace) -> int:
     check_paths({"--key": args.key}, {"--pub": args.pub})
     files.check_output(args.pub, replace=args.force)
     key = keyfiles.read_private_key(args.key, args.alg)
-    with Progress("Deriving the public key"), options.open_device(args) as device:
+    with Progress("Deriving the public key"), options.open_device(args, key.alg) as device:
         public = device.public_key(key)
     files.write_atomic(args.pub, keyfiles.serialize(public), replace=args.force)
     return 0
@@ -101,6 +103,7 @@ def load(args: argparse.Namespace) -> int:
 
     check_paths({"--key": args.key}, {"--json": args.json})
     key = keyfiles.read_private_key(args.key, args.alg)
+    require_signing(key.alg)
     require_lasting_device(args)
     with Progress("Loading the key"), options.open_device(args) as device:
         loaded = device.load(key)

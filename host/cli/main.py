@@ -32,7 +32,7 @@ def build_parser() -> argparse.ArgumentParser:
     """
     parser = _Parser(
         prog="litepqc",
-        description="ML-DSA on a LiteX SoC, simulated or on a board.",
+        description="ML-DSA and ML-KEM on a LiteX SoC, simulated or on a board.",
         epilog="Exit status: 0 success, 1 a signature or comparison is wrong, 2 anything else.",
     )
     parser.add_argument(

@@ -114,7 +114,7 @@ def add_alg(
         type=checked(algorithm),
         action="append" if repeat else "store",
         default=None if repeat else default,
-        help=f"ML-DSA-44, -65 or -87, or Dilithium2, 3 or 5 ({note})",
+        help=f"ML-DSA-44, -65, -87; Dilithium2, 3, 5; ML-KEM-512, -768, -1024 ({note})",
     )
 
 
@@ -137,7 +137,8 @@ def add_device(parser: argparse.ArgumentParser) -> None:
     add_backend(parser)
 
 
-def open_device(args: argparse.Namespace) -> "Device":
+def open_device(args: argparse.Namespace, alg: Algorithm | None = None) -> "Device":
+    """`alg` steers the default backend of a simulator."""
     from litepqc.connect import open_device
 
     return open_device(
@@ -145,6 +146,7 @@ def open_device(args: argparse.Namespace) -> "Device":
         config=config(args) if args.profile or args.set else None,
         backend=args.backend,
         units=args.units,
+        alg=alg,
         baud=args.baud,
         timeout=args.timeout,
     )

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import sys
 
+from litepqc.algorithms import algorithm
 from litepqc.cli import options
 
 
@@ -12,6 +13,11 @@ def register(subparsers: options.Subparsers) -> None:
         "sim", help="keep a simulated device running, and print its terminal for --device"
     )
     parser.add_argument("--device", choices=("rtl", "spike"), default="rtl", help="default: rtl")
+    parser.add_argument(
+        "--alg",
+        type=options.checked(algorithm),
+        help="make the default backend the fastest that has this algorithm",
+    )
     options.add_config(parser)
     options.add_backend(parser)
     parser.set_defaults(run=run)
@@ -25,7 +31,10 @@ def run(args: argparse.Namespace) -> int:
     from litepqc.protocol.link import Link
     from litepqc.terminal import Terminal
 
-    firmware = simulated.build_signer(options.config(args), args.backend, args.units)
+    config, backend, units = options.config(args), args.backend, args.units
+    if args.alg is not None and args.alg.kem:
+        backend, units = simulated.kem_backend(config, backend, units)
+    firmware = simulated.build_signer(config, backend, units)
     simulator = simulated.start(args.device, firmware)
     device = Device(Link(SimulatorPort(simulator), SIMULATOR_TIMEOUT))
     with device, Terminal(simulator) as terminal:

@@ -51,6 +51,10 @@ class Op(Code):
     LOAD = 9, "The same, and keeps the key in place of any earlier one."
     SIGN = 10, "Checks the key, unless it is the loaded one, and signs."
     VERIFY = 11, "Verifies. The signature is valid only if the status is OK."
+    KEM_KEYGEN = 12, "Generates an ML-KEM key pair."
+    KEM_PUBLIC = 13, "Checks an ML-KEM private key and gives its public key."
+    ENCAPS = 14, "Checks the public key and encapsulates a fresh secret."
+    DECAPS = 15, "Checks the private key and decapsulates."
 
 
 class Status(Code):
@@ -64,9 +68,9 @@ class Status(Code):
     NO_SESSION = 5, "the device was reset, or another program has started a session"
     UNKNOWN_OP = 6, "the device does not know this request"
     MALFORMED = 7, "the request is too short, or has an unknown algorithm, format or flag"
-    LENGTH = 8, "a key, seed, digest or mu has the wrong length"
+    LENGTH = 8, "a key, seed, digest, mu or ciphertext has the wrong length"
     CONTEXT = 9, "the context is over 255 bytes, or this kind of message takes none"
-    BAD_KEY = 10, "the private key is inconsistent: s1 or s2 is out of range, or t0 or tr is wrong"
+    BAD_KEY = 10, "the key is out of range or inconsistent"
     NO_KEY = 11, "that key is not loaded on the device"
     NO_STREAM = 12, "the streamed message was interrupted"
     NO_ENTROPY = 13, "the device has no entropy"
@@ -86,9 +90,9 @@ class Format(Code):
 
 
 class Form(Code):
-    """What the key of PUBLIC, LOAD or SIGN holds."""
+    """What a private key in a request holds."""
 
-    SEED = 1, "The 32-byte seed."
+    SEED = 1, "The seed: 32 bytes, or for ML-KEM the 64 of d and z."
     EXPANDED = 2, "The standard's encoding of the private key."
     LOADED = 3, "The loaded key's tr, as `info` gives it, so that no other key can stand in."
 
@@ -101,8 +105,8 @@ class Hash(Code):
 
 
 class Flag(Code):
-    FIXED = 1, "KEYGEN, SIGN: use the request's `seed` or `rnd` instead of the generator."
-    EXPANDED = 2, "KEYGEN: return the expanded private key too."
+    FIXED = 1, "Use the request's seed, `rnd` or m instead of the generator."
+    EXPANDED = 2, "KEYGEN, KEM_KEYGEN: return the expanded private key too."
     CHECK = 4, "SIGN: verify the signature before releasing it."
     LAST = 8, "HASH: this piece ends the message."
 
@@ -118,6 +122,7 @@ class Check(Code):
     HASH = 32, "the hash unit"
     SIGNATURE = 64, "a whole key generation, signature and verification"
     REJECTIONS = 128, "a signature that meets all four causes of rejection"
+    KEM = 256, "an ML-KEM key generation, encapsulation and both kinds of decapsulation"
 
 
 class Backend(Code):
@@ -246,7 +251,14 @@ VERIFY = _record(
     ("signature_length", 4, "Bytes of signature."),
     _CONTEXT_LENGTH,
 )
-RECORDS = (HEADER, COST, INFO, HASH, KEYGEN, KEY, SIGN, VERIFY)
+KEM = _record(
+    "kem",
+    ("alg", 1, "7 to 9: ML-KEM-512, -768, -1024."),
+    ("form", 1, "For KEM_PUBLIC and DECAPS, SEED or EXPANDED."),
+    ("flags", 2, _FLAGS[2]),
+    ("key_length", 4, "Bytes of key, or of KEM_KEYGEN's seed."),
+)
+RECORDS = (HEADER, COST, INFO, HASH, KEYGEN, KEY, SIGN, VERIFY, KEM)
 
 #: What each request carries, and what follows `cost` in its answer.
 PAYLOADS = {
@@ -261,4 +273,8 @@ PAYLOADS = {
     Op.LOAD: ("`key`, key", "public key"),
     Op.SIGN: ("`sign`, key, context, message", "signature"),
     Op.VERIFY: ("`verify`, public key, signature, context, message", ""),
+    Op.KEM_KEYGEN: ("`kem`, seed with FIXED", "seed, expanded key if asked for, public key"),
+    Op.KEM_PUBLIC: ("`kem`, key", "public key"),
+    Op.ENCAPS: ("`kem`, public key, m with FIXED", "secret, ciphertext"),
+    Op.DECAPS: ("`kem`, key, ciphertext", "secret, 16 zeros"),
 }

@@ -1,10 +1,11 @@
-"""Expected values from dilithium-py, which shares no code with the project."""
+"""Expected values from dilithium-py and kyber-py, which share no code with the project."""
 
 import functools
 import hashlib
 import itertools
 
 from dilithium_py import dilithium, ml_dsa
+from kyber_py import ml_kem
 
 SCHEMES = {
     "ML-DSA-44": ml_dsa.ML_DSA_44,
@@ -16,7 +17,13 @@ ROUND3 = {
     "Dilithium3": dilithium.Dilithium3,
     "Dilithium5": dilithium.Dilithium5,
 }
-SEED = bytes(range(32))
+KEMS = {f"ML-KEM-{size}": getattr(ml_kem, f"ML_KEM_{size}") for size in (512, 768, 1024)}
+SEED, KEM_SEED = bytes(range(32)), bytes(range(64))
+
+
+@functools.cache
+def kem_keys(alg, seed=KEM_SEED):
+    return KEMS[alg].key_derive(seed)
 
 
 @functools.cache

@@ -101,7 +101,7 @@ BAD_FILES = {
     "found 0": ["a list", "of messages"],
     "found 2": [PROMPT, PROMPT],
     "no test cases": PROMPT | {"testGroups": []},
-    "ML-KEM is not supported": PROMPT | {"algorithm": "ML-KEM"},
+    "SLH-DSA is not supported": PROMPT | {"algorithm": "SLH-DSA"},
     "tcId 9: the field sk is missing": changed(sk=None),
     "tcId 9: the field message is not pairs of hex digits": changed(message="6"),
     "tcId 9: the field message must be a string": changed(message=6),

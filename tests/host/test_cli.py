@@ -126,7 +126,7 @@ MISTAKES = [
     (("keygen", "--out", "a", "--pub", "nowhere/b"), "does not exist"),
     (("keygen", "--out", "a", "--seed", "00"), "32 bytes"),
     (("keygen", "--out", "a", "--alg", "rsa"), "unknown algorithm"),
-    (("keygen", "--out", "a", "--alg", "ML-KEM-768"), "not supported"),
+    (("keygen", "--out", "a", "--alg", "ML-KEM-768", "--seed", "00" * 32), "64 bytes"),
     (("info", "--timeout", "0"), "positive"),
 ]
 

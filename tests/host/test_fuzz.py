@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.algorithms import ALGORITHMS
+from litepqc.algorithms import ALGORITHMS, KEMS
 from litepqc.protocol import frames, table
 from litepqc.protocol.table import Flag, Form, Format, Op, Status
 from litepqc.sim import native
@@ -38,6 +38,23 @@ EDGES = (
     2**31,
     2**32 - 1,
 )
+
+
+def valid_kem_request(rng):
+    alg = rng.choice(KEMS)
+    ek, dk = oracle.kem_keys(alg.name)
+    form, key = rng.choice([(Form.SEED, oracle.KEM_SEED), (Form.EXPANDED, dk)])
+    fixed = rng.randrange(2)
+    op, flags, key, rest = rng.choice(
+        [
+            (Op.KEM_KEYGEN, fixed + rng.choice([0, Flag.EXPANDED]), oracle.KEM_SEED * fixed, 0),
+            (Op.KEM_PUBLIC, 0, key, 0),
+            (Op.ENCAPS, fixed, ek, 32 * fixed),
+            (Op.DECAPS, 0, key, alg.ciphertext_bytes),
+        ]
+    )
+    fields = {"alg": alg.code, "form": form, "flags": flags, "key_length": len(key)}
+    return op, table.KEM, fields, [key, rng.randbytes(rest)]
 
 
 def valid_request(rng):
@@ -80,7 +97,7 @@ def mutate(rng, data):
 
 
 def fuzzed_frame(rng, sequence):
-    op, record, fields, parts = valid_request(rng)
+    op, record, fields, parts = rng.choice([valid_request, valid_request, valid_kem_request])(rng)
     for _ in range(rng.choice([0, 1, 1, 2])):
         if record and rng.random() < 0.5:
             field = rng.choice([field for field in record.fields if field.is_integer])
@@ -91,7 +108,7 @@ def fuzzed_frame(rng, sequence):
             parts[index] = mutate(rng, parts[index])
     payload = (record.pack(**fields) if record else b"") + b"".join(parts)
     if rng.random() < 0.05:
-        op, payload = rng.randrange(4, 16), mutate(rng, payload)
+        op, payload = rng.randrange(4, 18), mutate(rng, payload)
     frame = frames.encode(frames.Frame(op, 1, sequence, payload))
     # A damaged frame is followed by enough filler to complete it.
     return mutate(rng, frame) + bytes(len(frame)) if rng.random() < 0.05 else frame
@@ -99,7 +116,7 @@ def fuzzed_frame(rng, sequence):
 
 @pytest.mark.parametrize(
     ("seed", "count"),
-    [(0, 600), *(pytest.param(seed, 3000, marks=pytest.mark.slow) for seed in range(1, 9))],
+    [(0, 800), *(pytest.param(seed, 3000, marks=pytest.mark.slow) for seed in range(1, 9))],
 )
 def test_signer_survives_fuzzed_requests(seed, count):
     rng = random.Random(seed)

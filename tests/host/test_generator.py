@@ -17,6 +17,15 @@ def sign(flags=0):
     return Op.SIGN, table.SIGN.pack(alg=1, form=Form.SEED, key_length=32, flags=flags) + oracle.SEED
 
 
+EK = oracle.kem_keys("ML-KEM-512")[0]
+RANDOMISED = (
+    KEYGEN,
+    sign(),
+    (Op.KEM_KEYGEN, table.KEM.pack(alg=7)),
+    (Op.ENCAPS, table.KEM.pack(alg=7, key_length=len(EK)) + EK),
+)
+
+
 class Model:
     """The construction of docs/security.md."""
 
@@ -68,8 +77,8 @@ def test_without_entropy_only_deterministic_work_succeeds(start):
     with start() as device:
         for _ in ("after reset", "after zeroize"):
             assert not device.info().seeded
-            answers = [device.link.request(*request) for request in (KEYGEN, sign())]
-            assert [(a.code, len(a.payload)) for a in answers] == [(Status.NO_ENTROPY, 16)] * 2
+            answers = [device.link.request(*request) for request in RANDOMISED]
+            assert [(a.code, len(a.payload)) for a in answers] == [(Status.NO_ENTROPY, 16)] * 4
             assert data(device.link.request(*sign(Flag.FIXED))) == oracle.sign("ML-DSA-44", b"")
             assert device.keygen().seed != bytes(32)  # The API seeds the device first.
             device.zeroize()

@@ -241,10 +241,3 @@ def test_lamps_inconsistent_keys_are_refused(litepqc, number, cause):
     path = vectors.ROOT / "lamps" / "ml-dsa" / f"bad-ML-DSA-44-{number}.priv"
     assert litepqc("sign", "--key", path, "--in", path, "--out", "sig").refused(cause)
     assert litepqc("load", "--key", path).refused("inconsistent")
-
-
-@vectors.needs_vectors
-def test_lamps_ml_kem_keys_are_refused_by_name():
-    for path in (vectors.ROOT / "lamps" / "ml-kem").glob("ML-KEM-768*"):
-        with pytest.raises(InvalidKeyError, match="ML-KEM"):
-            read_private_key(path)

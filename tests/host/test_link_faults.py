@@ -91,7 +91,13 @@ def hashes(device):
     return device.hash("SHAKE-256", LONG[:90], 64).data == hashlib.shake_256(LONG[:90]).digest(64)
 
 
+def decapsulates(device):
+    key, dk = PrivateKey("ML-KEM-512", seed=oracle.KEM_SEED), oracle.kem_keys("ML-KEM-512")[1]
+    return device.decaps(key, LONG[:768]).secret == oracle.KEMS["ML-KEM-512"].decaps(dk, LONG[:768])
+
+
 OPERATIONS = (
+    decapsulates,
     hashes,
     signs(b"m"),
     signs(LONG, mu_on="device"),

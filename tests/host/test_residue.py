@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from litepqc import PrivateKey, simulated
+from litepqc import PrivateKey, open_device, simulated
 from litepqc.errors import DeviceResetError, InvalidKeyError
 from litepqc.protocol import frames, table
 from litepqc.protocol.table import Form, Op
@@ -99,6 +99,33 @@ def test_loaded_key_alone_remains_and_only_until_zeroize(simulation, device):
     assert left(simulation, generator | {"entropy": ENTROPY}).keys() == {"generator"}
     device.zeroize()
     assert left(simulation, KEY | TRANSIENT | generator) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("rtl", []),
+        ("spike", ["mlkem=true"]),
+        pytest.param("rtl", ["mlkem=true"], marks=pytest.mark.slow),
+    ],
+    ids=str,
+)
+def test_ml_kem(name, settings):
+    alg, seed = "ML-KEM-512", SEED + ENTROPY
+    ek, dk = oracle.kem_keys(alg, seed)
+    secret, coins = oracle.KEMS[alg]._G(RND + hashlib.sha3_256(ek).digest())
+    sigma = hashlib.sha3_512(SEED + b"\2").digest()[32:]
+    secrets = {"d, z": seed, "sigma": sigma, "s": dk[:768], "m": RND, "K": secret, "r": coins}
+    with open_device(name, config=resolve(settings=settings), alg=alg) as device:
+        simulation = device.link.port.simulator
+        pair = device.keygen(alg, seed, expanded=True)
+        assert left(simulation, secrets) == {}
+        ciphertext = device.encaps(pair.public, m=RND).ciphertext
+        assert left(simulation, secrets) == {}
+        simulation.snapshot(after=pair.cycles)
+        device.decaps(PrivateKey(alg, seed=seed), ciphertext)
+        assert "d, z" in residue.find(simulation.snapshots()[-1], secrets)
+        assert left(simulation, secrets) == {}
 
 
 def test_reset_in_mid_signature(simulation, device):

@@ -42,6 +42,14 @@ def test_digests_come_from_the_oracle():
         )
 
 
+def test_kem_digest_comes_from_the_oracle():
+    scheme, (ek, dk) = oracle.KEMS["ML-KEM-512"], oracle.kem_keys("ML-KEM-512", bytes(64))
+    secret, ciphertext = scheme._encaps_internal(ek, bytes(32))
+    tampered = bytes([ciphertext[0] ^ 1]) + ciphertext[1:]
+    transcript = ek + dk + tampered + secret + secret + scheme.decaps(dk, tampered)
+    assert STRINGS["KEM_DIGEST"] == answers.digest(transcript)
+
+
 def test_each_cause_of_rejection_is_once_the_only_one():
     message = oracle.pure(STRINGS["REJECTIONS_MESSAGE"])
     sk = answers.private_key(extreme_t0=True)
@@ -54,7 +62,7 @@ def test_board_sized_signer_passes_every_check_at_boot_and_serves_the_largest_re
     firmware = build_firmware(signers.STANDARD, "signer", "engine", memory=memory)
     key = PrivateKey("ML-DSA-87", expanded=oracle.keys("ML-DSA-87")[1])
     with signers.connect(verilator.Simulation(firmware)) as device:
-        assert device.info().checks == dict.fromkeys(Check, True)
+        assert device.info().checks == dict.fromkeys(set(Check) - {Check.KEM}, True)
         # The HAL stops the program if its stack has overflowed.
         signature = device.sign(key, bytes(8192), context=bytes(255), check=True)
         assert not device.info().failed

@@ -3,6 +3,7 @@
 #include <stdint.h>
 
 #include "hal.h"
+#include "kem.h"
 #include "litepqc/mldsa.h"
 #include "protocol.h"
 
@@ -20,7 +21,7 @@
     (WIRE_MAX_MESSAGE + MLDSA_MAX_PRIVATE_KEY_BYTES + MLDSA_MAX_PUBLIC_KEY_BYTES +                 \
      MLDSA_MAX_SIGNATURE_BYTES + 517)
 
-#define STACK_SCRUB_BYTES 4608 /* Above the library's deepest call. */
+#define STACK_SCRUB_BYTES (SIGNER_MLKEM ? 5632 : 4608) /* Above the library's deepest call. */
 #define CACHE_BYTES 4096
 #define CACHE_LINE_BYTES 32
 

@@ -6,6 +6,7 @@
 #include "generator.h"
 #include "hal.h"
 #include "hashing.h"
+#include "kem.h"
 #include "link.h"
 #include "litepqc/wipe.h"
 #include "selftest.h"
@@ -49,6 +50,7 @@ static enum wire_status describe(call *c) {
     info->noise = (uint8_t)generator_noise();
     info->seeded = generator_seeded();
     signing_describe(info);
+    info->algorithms |= KEM_ALGORITHMS;
     return STATUS_OK;
 }
 
@@ -84,9 +86,19 @@ static enum wire_status serve_control(const wire_header *header, call *c) {
 
 static enum wire_status serve(const wire_header *header, call *c) {
     static enum wire_status (*const handlers[])(call *) = {
-        [OP_SEED] = serve_seed,     [OP_HASH] = serve_hash, [OP_KEYGEN] = serve_keygen,
-        [OP_PUBLIC] = serve_public, [OP_LOAD] = serve_load, [OP_SIGN] = serve_sign,
+        [OP_SEED] = serve_seed,
+        [OP_HASH] = serve_hash,
+        [OP_KEYGEN] = serve_keygen,
+        [OP_PUBLIC] = serve_public,
+        [OP_LOAD] = serve_load,
+        [OP_SIGN] = serve_sign,
         [OP_VERIFY] = serve_verify,
+#if SIGNER_MLKEM
+        [OP_KEM_KEYGEN] = serve_kem_keygen,
+        [OP_KEM_PUBLIC] = serve_kem_public,
+        [OP_ENCAPS] = serve_encaps,
+        [OP_DECAPS] = serve_decaps,
+#endif
     };
     uint8_t op = header->code;
     if (header->session == 0 || (op != OP_HELLO && header->session != session))

@@ -25,6 +25,10 @@ enum wire_op {
     OP_LOAD = 9,
     OP_SIGN = 10,
     OP_VERIFY = 11,
+    OP_KEM_KEYGEN = 12,
+    OP_KEM_PUBLIC = 13,
+    OP_ENCAPS = 14,
+    OP_DECAPS = 15,
 };
 
 enum wire_status {
@@ -84,6 +88,7 @@ enum wire_check {
     CHECK_HASH = 32,
     CHECK_SIGNATURE = 64,
     CHECK_REJECTIONS = 128,
+    CHECK_KEM = 256,
 };
 
 enum wire_backend {
@@ -174,5 +179,13 @@ typedef struct {
     uint32_t context_length;
 } wire_verify;
 _Static_assert(sizeof(wire_verify) == 16, "no padding");
+
+typedef struct {
+    uint8_t alg;
+    uint8_t form;
+    uint16_t flags;
+    uint32_t key_length;
+} wire_kem;
+_Static_assert(sizeof(wire_kem) == 8, "no padding");
 
 #endif

@@ -7,7 +7,9 @@
 #include <string.h>
 
 #include "arena.h"
+#include "kem.h"
 #include "litepqc/mldsa.h"
+#include "litepqc/mlkem.h"
 #include "protocol.h"
 #include "selftest_engine.h"
 #include "xpqc.h"
@@ -19,6 +21,7 @@
 #define SIGNATURE_DIGEST "\x14\xB7\x75\x0C\x44\x96\x7A\xA3"
 #define REJECTIONS_MESSAGE "\xB9\x0C"
 #define REJECTIONS_DIGEST "\xF0\x84\x1C\xEF\x74\x99\x7F\x8F"
+#define KEM_DIGEST "\x34\x37\x67\x35\x8E\xB1\x22\x3A"
 
 #define DIGEST_BYTES 8
 #define OPERAND_PAIRS 32
@@ -106,6 +109,29 @@ static bool check_rejections(void) {
     return signs_to(t, &message, REJECTIONS_DIGEST);
 }
 
+#if SIGNER_MLKEM
+static bool check_kem(void) {
+    const uint8_t *zeros = arena_take(MLKEM_SEED_BYTES);
+    struct {
+        uint8_t pk[MLKEM_PUBLIC_KEY_BYTES(MLKEM_512)];
+        uint8_t sk[MLKEM_PRIVATE_KEY_BYTES(MLKEM_512)];
+        uint8_t ct[MLKEM_CIPHERTEXT_BYTES(MLKEM_512)];
+        uint8_t sent[MLKEM_SECRET_BYTES];
+        uint8_t received[2][MLKEM_SECRET_BYTES];
+    } *t = arena_take(sizeof *t);
+    bool ok =
+        mlkem_keygen(MLKEM_512, t->pk, sizeof t->pk, t->sk, sizeof t->sk, zeros) == LITEPQC_OK &&
+        mlkem_encaps(MLKEM_512, t->ct, sizeof t->ct, t->sent, t->pk, sizeof t->pk, zeros) ==
+            LITEPQC_OK;
+    for (uint8_t tampered = 0; ok && tampered < 2; tampered++) {
+        t->ct[0] ^= tampered;
+        ok = mlkem_decaps(MLKEM_512, t->received[tampered], t->ct, sizeof t->ct, t->sk,
+                          sizeof t->sk) == LITEPQC_OK;
+    }
+    return ok && hashes_to(t, sizeof *t, KEM_DIGEST);
+}
+#endif
+
 selftest_result selftest_run(unsigned checks) {
     static const struct {
         uint16_t bit;
@@ -122,6 +148,9 @@ selftest_result selftest_run(unsigned checks) {
         {CHECK_HASH, true, check_hash},
         {CHECK_SIGNATURE, true, check_signature},
         {CHECK_REJECTIONS, true, check_rejections},
+#if SIGNER_MLKEM
+        {CHECK_KEM, true, check_kem},
+#endif
     };
     selftest_result result = {0};
     for (size_t i = 0; i < sizeof table / sizeof *table && result.failed == 0; i++) {
