@@ -2,7 +2,8 @@
 
 MAIN_OPS = ("keygen", "sign", "verify")
 PREPARED_OPS = ("sign-prepared", "verify-prepared")
-KERNELS = ("ntt", "intt", "pwm", "matvec", "keccak")
+KEM_OPS = ("keygen", "encaps", "decaps")
+KERNELS = ("ntt", "intt", "pwm", "polymul", "matvec", "keccak")
 CATEGORIES = ("hashing", "ntt", "pointwise", "sampling", "packing", "other")
 PQM4_PROGRAMS = ("test", "speed", "hashing", "stack", "testvectors")
 

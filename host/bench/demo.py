@@ -51,7 +51,9 @@ def run_all(targets: list[Target], alg: Algorithm, seed: bytes, message: bytes) 
     for run in runs:
         accepted = oracle.verify(alg, run.public_key, message, run.signature)
         if not accepted or (run.public_key, run.signature) != expected:
-            raise MismatchError(f"{oracle.NAME} disagrees with the {run.target.backend} backend")
+            raise MismatchError(
+                f"{oracle.name(alg)} disagrees with the {run.target.backend} backend"
+            )
     return runs
 
 

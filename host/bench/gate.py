@@ -1,36 +1,57 @@
 """``python -m litepqc.bench.gate``: fail if a mean breaks its limit or has risen since recorded."""
 
 import argparse
+import dataclasses
 import sys
 from collections.abc import Sequence
 
-from litepqc.bench import MAIN_OPS, compare, suite
+from litepqc.bench import KEM_OPS, MAIN_OPS, PREPARED_OPS, compare, suite
+from litepqc.bench.operations import fitting_subset
 from litepqc.bench.oracle import MismatchError
-from litepqc.bench.results import Result
+from litepqc.bench.results import Result, summarise
 from litepqc.cli import options
 from litepqc.soc.errors import LitePQCError
 
 MAX_RISE_PERCENT = 2
-DEFAULT_GROUPS = ("standard", "isa")
+DEFAULT_GROUPS = (*suite.ENGINE_PROFILES, "isa", "mlkem")
 
-#: Cycles for key generation, signing and verification that no change may exceed.
+#: Mean cycles that no change may exceed, even with --update.
 LIMITS = {
-    ("engine (standard)", "ML-DSA-65"): (16_000, 65_000, 15_000),
-    ("ise (isa)", "ML-DSA-44"): (320_000, 1_537_000, 350_000),
+    (label, alg, op): round(1000 * limit)
+    for label, alg, ops, kilocycles in (
+        ("ise (isa)", "ML-DSA-44", MAIN_OPS, (320, 1537, 350)),
+        ("engine (compact)", "ML-DSA-44", MAIN_OPS, (20, 120, 21)),
+        ("engine (compact)", "ML-DSA-65", MAIN_OPS, (32, 190, 31)),
+        ("engine (compact)", "ML-DSA-87", MAIN_OPS, (44, 230, 45)),
+        ("engine (standard)", "ML-DSA-44", MAIN_OPS, (9, 33, 9)),
+        ("engine (standard)", "ML-DSA-65", MAIN_OPS, (14, 54, 14)),
+        ("engine (standard)", "ML-DSA-87", MAIN_OPS, (22, 68, 22)),
+        ("engine (standard)", "ML-DSA-65", PREPARED_OPS, (48, 8)),
+        ("engine (standard, mlkem=true)", "ML-KEM-768", KEM_OPS, (6, 6.5, 9)),
+        ("engine (fast)", "ML-DSA-44", MAIN_OPS, (4.5, 22, 5.5)),
+        ("engine (fast)", "ML-DSA-65", MAIN_OPS, (6.2, 35, 7.8)),
+        ("engine (fast)", "ML-DSA-87", MAIN_OPS, (8.8, 42, 11.5)),
+    )
+    for op, limit in zip(ops, kilocycles, strict=True)
 }
 
 
 def over_limit(measured: Sequence[Result]) -> list[str]:
-    limits = {
-        (*where, op): limit
-        for where, triple in LIMITS.items()
-        for op, limit in zip(MAIN_OPS, triple, strict=True)
-    }
     return [
         f"{' '.join(suite.key(r))} takes {r.mean:,.0f} cycles, over its limit of {limit:,}"
         for r in measured
-        if r.mean > (limit := limits.get(suite.key(r), r.mean))
+        if r.mean > (limit := LIMITS.get(suite.key(r), r.mean))
     ]
+
+
+def calibrated(new: Result, old: Result | None) -> Result:
+    """Corrects an estimate by the error that the same fit makes on the recorded whole set."""
+    if old is None or old.estimate or not new.estimate:
+        return new
+    chosen = [(old.samples[i], old.attempts[i]) for i in fitting_subset(old.attempts)]
+    samples, attempts = zip(*chosen, strict=True)
+    fitted = summarise(samples, attempts, old.attempts)["mean"]
+    return dataclasses.replace(new, mean=new.mean * old.mean / fitted)
 
 
 def regressions(pairs: Sequence[compare.Pair]) -> list[str]:
@@ -49,18 +70,26 @@ def main(argv: Sequence[str] | None = None) -> int:
     known, usual = ", ".join(suite.GROUPS), ", ".join(DEFAULT_GROUPS)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"{known} or all ({usual})")
     parser.add_argument("--update", action="store_true", help="record the new results")
+    parser.add_argument(
+        "--quick",
+        action=argparse.BooleanOptionalAction,
+        help="estimate most of the engines' signing from a few messages (unless updating)",
+    )
     parser.add_argument("--jobs", type=options.positive, metavar="N", help="simulators at once")
     args = parser.parse_args(argv)
     groups = suite.GROUPS if args.groups == ["all"] else args.groups or DEFAULT_GROUPS
     if not set(groups) <= set(suite.GROUPS):
         parser.error(f"choose groups from {known}")
+    quick = not args.update if args.quick is None else args.quick
     try:
         before = {suite.key(result): result for result in suite.recorded()}
-        measured = suite.run(groups, args.jobs)
+        measured = suite.run(groups, args.jobs, quick=quick)
     except LitePQCError as error:
         print(f"benchmark: {error}", file=sys.stderr)
         return 1 if isinstance(error, MismatchError) else 2
 
+    if not args.update:
+        measured = [calibrated(result, before.get(suite.key(result))) for result in measured]
     pairs = [compare.Pair(before.get(suite.key(result)), result) for result in measured]
     print(compare.table(pairs).text(), end="")
     if args.update:

@@ -17,7 +17,7 @@ Buffer = IntEnum("Buffer", "SEED PUBLIC_KEY PRIVATE_KEY INPUT OUTPUT", start=0)
 Call = IntEnum(
     "Call",
     "KEYGEN SIGN VERIFY PREPARE_PRIVATE PREPARE_PUBLIC SIGN_PREPARED VERIFY_PREPARED "
-    "NTT INTT PWM MATVEC KECCAK",
+    "NTT INTT PWM MATVEC KECCAK POLYMUL ENCAPS DECAPS",
 )
 
 #: Starts the reply to a call. Text never holds it, and a trap or a printf may come first.

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from litepqc.algorithms import SEED_BYTES, Algorithm
+from litepqc.algorithms import SEED_BYTES
 from litepqc.bench.folder import Folder
 from litepqc.bench.harness import Call, Harness, Sample
 from litepqc.bench.oracle import MismatchError
+from litepqc.bench.schemes import Kem, Scheme
 from litepqc.bench.target import Target
 from litepqc.soc.errors import LitePQCError
 
-#: Samples of an operation whose time hardly varies, where they are cheap.
+#: Where samples are cheap.
 REPEATS = 5
 #: The library's deepest call needs under half of this. Foreign code may need all of RAM.
 _LIBRARY_STACK_BYTES = 16384
@@ -21,7 +22,7 @@ _ALL_STACK = 0xFFFF_FFFF
 class Job:
     target: Target
     #: None for a folder whose outputs no oracle knows.
-    alg: Algorithm | None
+    alg: Scheme | None
     op: str
     seed: bytes = bytes(SEED_BYTES)
     #: None stands for the generated set.
@@ -35,6 +36,15 @@ class Job:
     @property
     def scheme(self) -> str:
         return self.alg.name if self.alg else self.folder.scheme if self.folder else ""
+
+    @property
+    def kem(self) -> bool:
+        return isinstance(self.alg, Kem)
+
+    @property
+    def repeats(self) -> int:
+        """Samples of an operation whose time hardly varies."""
+        return self.runs or (1 if self.slow else REPEATS)
 
     @property
     def slow(self) -> bool:

@@ -24,7 +24,16 @@ from litepqc.soc.errors import LitePQCError
 from litepqc.soc.firmware import GCC, PROGRAMS, TARGET_FLAGS, Firmware
 
 _HERE = Path(__file__).parent
-_MEASURING_CODE = ("measure", "operations", "kernels", "job", "profile", "activity", "results")
+_MEASURING_CODE = (
+    "measure",
+    "operations",
+    "kem",
+    "kernels",
+    "job",
+    "profile",
+    "activity",
+    "results",
+)
 _PROGRAM = PROGRAMS / "bench"
 
 
@@ -32,8 +41,15 @@ def firmware_for(job: Job) -> Firmware:
     main, includes = _PROGRAM / "main.c", [protocol_folder()]
     if job.folder:
         return job.folder.build(job.target, [main, _PROGRAM / "folder.c"], includes)
-    subject = "kernels.c" if job.op in KERNELS else "library.c"
-    return job.target.build(None, sources=[main, _PROGRAM / subject], includes=includes)
+    family = "mlkem" if job.kem else "mldsa"
+    names = [f"library_{family}"]
+    if job.op in KERNELS:
+        names = [
+            "kernels",
+            "kernels_engine" if job.target.backend == "engine" else f"kernels_{family}",
+        ]
+    subject = [_PROGRAM / f"{name}.c" for name in names]
+    return job.target.build(None, sources=[main, *subject], includes=includes)
 
 
 def measure(
@@ -74,7 +90,7 @@ def measure(
         op=job.op,
         unit=UNITS[target.device],
         inputs=cache.digest([job.seed, *session.inputs]),
-        checked_by=oracle.NAME if job.alg else "its own verification",
+        checked_by=oracle.name(job.alg) if job.alg else "its own verification",
         output_sha256=hashlib.sha256(b"".join(session.outputs)).hexdigest(),
         stack_bytes=session.samples[-1].stack_bytes,
         code_bytes=firmware.code_bytes,

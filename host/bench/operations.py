@@ -3,25 +3,22 @@
 import itertools
 from collections.abc import Callable, Sequence
 
-from litepqc.algorithms import RND_BYTES, Algorithm
-from litepqc.bench import KERNELS, kernels, messages, oracle
+from litepqc.algorithms import RND_BYTES
+from litepqc.bench import KERNELS, kem, kernels, messages, oracle
 from litepqc.bench.harness import Buffer, Call
-from litepqc.bench.job import REPEATS, Job, Session
+from litepqc.bench.job import Job, Session
+from litepqc.bench.schemes import Scheme
 
 #: Rejected attempts that an estimate's slope rests on.
 _FIT_REJECTIONS = 16
 _HINT = "; if the folder follows another version of the scheme, pass --no-oracle"
 
 
-def repeats(job: Job) -> int:
-    return job.runs or (1 if job.slow else REPEATS)
-
-
 def _messages(job: Job, count: int | None) -> Sequence[bytes]:
     if job.messages is not None:
         return job.messages[:count]
     if job.alg is None:
-        return list(itertools.islice(messages.candidates(), count or repeats(job)))
+        return list(itertools.islice(messages.candidates(), count or job.repeats))
     return messages.generated(job.alg, job.seed, count or messages.SET_SIZE)
 
 
@@ -39,23 +36,23 @@ def fitting_subset(attempts: Sequence[int]) -> list[int]:
     return chosen
 
 
-def _differs(session: Session, what: str) -> str:
-    return f"{what} differs from {oracle.NAME}'s" + _HINT * bool(session.job.folder)
+def _differs(session: Session, alg: Scheme, what: str) -> str:
+    return f"{what} differs from {oracle.name(alg)}'s" + _HINT * bool(session.job.folder)
 
 
-def _keygen(session: Session, alg: Algorithm) -> None:
+def _keygen(session: Session, alg: Scheme) -> None:
     job, harness = session.job, session.harness
-    session.expected = repeats(job)
+    session.expected = job.repeats
     expected = oracle.keys(alg, job.seed)
     for _ in range(session.expected):
         harness.load(Buffer.SEED, job.seed)
         session.measure(Call.KEYGEN)
         made = harness.dump(Buffer.PUBLIC_KEY), harness.dump(Buffer.PRIVATE_KEY)
-        session.check(made == expected, _differs(session, "the key pair"))
+        session.check(made == expected, _differs(session, alg, "the key pair"))
         session.outputs += made
 
 
-def _sign(session: Session, alg: Algorithm) -> None:
+def _sign(session: Session, alg: Scheme) -> None:
     job, harness = session.job, session.harness
     texts = session.inputs = list(_messages(job, job.runs))
     cases = [(text, oracle.sign(alg, job.seed, text)) for text in texts]
@@ -81,14 +78,14 @@ def _sign(session: Session, alg: Algorithm) -> None:
         agrees = made == expected.data and (
             bool(job.folder) or sample.attempts == expected.attempts
         )
-        session.check(agrees, _differs(session, f"the signature of {text[:40]!r}"))
+        session.check(agrees, _differs(session, alg, f"the signature of {text[:40]!r}"))
         session.outputs.append(made)
         session.attempts.append(expected.attempts)
 
 
-def _verify(session: Session, alg: Algorithm) -> None:
+def _verify(session: Session, alg: Scheme) -> None:
     job, harness = session.job, session.harness
-    texts = session.inputs = list(_messages(job, repeats(job)))
+    texts = session.inputs = list(_messages(job, job.repeats))
     session.expected = len(texts)
     harness.load(Buffer.PUBLIC_KEY, oracle.keys(alg, job.seed)[0])
     call = Call.VERIFY
@@ -106,7 +103,7 @@ def _verify(session: Session, alg: Algorithm) -> None:
 def _round_trip(session: Session) -> None:
     """Without an oracle, a scheme must accept its own signatures and refuse an altered one."""
     job, harness = session.job, session.harness
-    texts = session.inputs = list(_messages(job, job.runs if job.op == "sign" else repeats(job)))
+    texts = session.inputs = list(_messages(job, job.runs if job.op == "sign" else job.repeats))
     session.expected = len(texts)
 
     def run(op: Call, *outputs: Buffer) -> None:
@@ -130,12 +127,14 @@ def _round_trip(session: Session) -> None:
     session.check(session.call(Call.VERIFY).status != 0, "an altered signature verifies")
 
 
-_WORKLOADS: dict[str, Callable[[Session, Algorithm], None]] = {
+_WORKLOADS: dict[str, Callable[[Session, Scheme], None]] = {
     "keygen": _keygen,
     "sign": _sign,
     "verify": _verify,
     "sign-prepared": _sign,
     "verify-prepared": _verify,
+    "encaps": kem.run,
+    "decaps": kem.run,
 } | dict.fromkeys(KERNELS, kernels.run)
 
 

@@ -15,7 +15,7 @@ _RULES = {
     "packing": re.compile(r"pack|encode|decode"),
     "sampling": re.compile(r"sample|uniform|rej_|challenge|ball"),
     "pointwise": re.compile(
-        r"pointwise|pwm|poly\w*_(mul|mac|dot|add|sub|reduce|caddq|freeze|shiftl)|power2round"
+        r"pointwise|pwm|kem_(dot|twist|add|sub)|poly\w*_(mul|mac|dot|add|sub|reduce|caddq|freeze|shiftl)|power2round"
         r"|decompose|hint|norm|high_?bits|low_?bits|poly\w*_(high|low)"
     ),
     "ntt": re.compile(r"ntt"),

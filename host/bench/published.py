@@ -108,3 +108,12 @@ DESIGNS = (
 #: The pq-crystals reference C (commit 6e00625) at its best flags, -Os -flto. Unlike the rest it was
 #: measured for this project: the same CPU in LiteX's stock SoC, signing over the whole C2SP sets.
 REFERENCE_C = {2: (3287, 10245, 3430), 3: (5720, 15987, 5631), 5: (9805, 20892, 9814)}
+
+#: Thousands of cycles for ML-KEM-768 or Kyber768: key generation, encapsulation, decapsulation.
+KEM_768 = {
+    "pqm4, Cortex-M4": (642, 659, 708),
+    "RISQrypt": (23, 28, 35),
+    "Zhao 2022†": (14.2, 26.2, 59.1),
+}
+#: Cycles for one product of Kyber polynomials, without filling the pipeline.
+KEM_PRODUCT = {"Nguyen 2024, radix 2": 277, "Nguyen 2024, radix 4": 149}

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from litepqc import files
 from litepqc.algorithms import ALGORITHMS, Algorithm
-from litepqc.bench import KERNELS, MAIN_OPS, PREPARED_OPS, measure, messages, results
+from litepqc.bench import KEM_OPS, KERNELS, MAIN_OPS, PREPARED_OPS, measure, messages, results
 from litepqc.bench.job import Job
 from litepqc.bench.results import Result
+from litepqc.bench.schemes import KEMS, seed_bytes
 from litepqc.bench.target import Target
 from litepqc.errors import InputError
 from litepqc.soc.config import PROFILES
@@ -20,7 +21,9 @@ MESSAGE_SETS = RECORD.parents[3] / "shared" / "vectors" / "cctv" / "benchmark"
 
 SETS = ML_DSA_44, ML_DSA_65, _ = ALGORITHMS[:3]
 ENGINE_PROFILES = [name for name, config in PROFILES.items() if config.engine]
-GROUPS = (*ENGINE_PROFILES, "isa", "software", "ablation")
+#: Those that ML-DSA uses, in the order of the ablation.
+INSTRUCTION_GROUPS = ("mul", "reduce", "round", "keccak", "sample")
+GROUPS = (*ENGINE_PROFILES, "isa", "mlkem", "software", "ablation")
 
 
 def target(backend: str, profile: str = "standard", *settings: str) -> Target:
@@ -29,7 +32,7 @@ def target(backend: str, profile: str = "standard", *settings: str) -> Target:
 
 def instruction_steps() -> dict[str, Target]:
     """From software to the `isa` profile, one more group of instructions at each step."""
-    groups = PROFILES["isa"].xpqc_groups
+    groups = INSTRUCTION_GROUPS
     steps = {"Software": target("software")}
     for count, group in enumerate(groups, 1):
         off = [f"xpqc_{name}=false" for name in groups[count:]]
@@ -50,6 +53,19 @@ def kernel_steps() -> dict[str, Target]:
     return {"`ise`, `mul` group alone": multiplier, "`offload`, all units": target("offload")}
 
 
+def kem_targets() -> list[Target]:
+    """The engines come last."""
+    engines = [target("engine", profile, "mlkem=true") for profile in ("standard", "fast")]
+    hash_unit = dataclasses.replace(target("offload"), units=("shake",))
+    return [target("software"), target("ise", "isa"), hash_unit, *engines]
+
+
+def _kem_jobs(chosen: Target) -> list[Job]:
+    cases = [(alg, op) for alg in KEMS for op in KEM_OPS]
+    cases += [(KEMS[1], op) for op in KERNELS if chosen.backend == "engine"]
+    return [Job(chosen, alg, op, bytes(seed_bytes(alg))) for alg, op in cases]
+
+
 def _jobs(chosen: Target, algs: Iterable[Algorithm], ops: Sequence[str]) -> list[Job]:
     jobs = []
     for alg in algs:
@@ -63,6 +79,8 @@ def _jobs(chosen: Target, algs: Iterable[Algorithm], ops: Sequence[str]) -> list
 
 
 def jobs(group: str) -> list[Job]:
+    if group == "mlkem":
+        return [job for chosen in kem_targets() for job in _kem_jobs(chosen)]
     if group == "ablation":
         steps = [*instruction_steps().values()][1:-1] + [*accelerator_steps().values()][:-1]
         found = [job for step in steps for job in _jobs(step, [ML_DSA_44], MAIN_OPS)]
@@ -75,8 +93,17 @@ def jobs(group: str) -> list[Job]:
     return _jobs(chosen, SETS, MAIN_OPS) + _jobs(chosen, [ML_DSA_65], [*prepared, *KERNELS])
 
 
-def run(groups: Iterable[str], workers: int | None = None) -> list[Result]:
+def run(groups: Iterable[str], workers: int | None = None, *, quick: bool = False) -> list[Result]:
+    """With `quick` the engines' signing is estimated too, except for the headline figure."""
     chosen = [job for group in groups for job in jobs(group)]
+    if quick:
+        headline = (target("engine"), ML_DSA_65, "sign")
+        chosen = [
+            job
+            if (job.target, job.alg, job.op) == headline
+            else dataclasses.replace(job, estimate=True)
+            for job in chosen
+        ]
     return measure.measure_all(chosen, workers=workers, reuse=True)
 
 

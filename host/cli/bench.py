@@ -1,6 +1,7 @@
 """`litepqc bench`: cycles of whole operations and kernels."""
 
 import argparse
+import dataclasses
 import shlex
 import sys
 from collections.abc import Iterable
@@ -8,8 +9,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litepqc import files
-from litepqc.algorithms import DEFAULT_ALGORITHM, SEED_BYTES, Algorithm
-from litepqc.bench import KERNELS, MAIN_OPS, MAX_CYCLES, PQM4_PROGRAMS, PREPARED_OPS
+from litepqc.algorithms import DEFAULT_ALGORITHM
+from litepqc.bench import (
+    KEM_OPS,
+    KERNELS,
+    MAIN_OPS,
+    MAX_CYCLES,
+    PQM4_PROGRAMS,
+    PREPARED_OPS,
+    schemes,
+)
+from litepqc.bench.schemes import Kem, Scheme
 from litepqc.bench.table import FORMATS
 from litepqc.cli import options
 from litepqc.errors import InputError
@@ -21,7 +31,7 @@ if TYPE_CHECKING:
     from litepqc.bench.results import Result
     from litepqc.bench.target import Target
 
-_OPS = (*MAIN_OPS, *PREPARED_OPS, *KERNELS)
+_OPS = tuple(dict.fromkeys((*MAIN_OPS, *PREPARED_OPS, *KEM_OPS, *KERNELS)))
 _OP_GROUPS = {"kernels": KERNELS, "all": _OPS}
 
 
@@ -63,20 +73,24 @@ def register(subparsers: options.Subparsers) -> None:
     add = parser.add_argument
     add_simulator(parser, several_backends=True)
     add_limit(parser)
-    options.add_alg(parser, repeat=True)
+    add(
+        "--alg",
+        action="append",
+        type=options.checked(schemes.find),
+        help=f"an ML-DSA, Dilithium or ML-KEM set (default: {DEFAULT_ALGORITHM})",
+    )
     add(
         "--op",
         action="append",
         type=str.lower,
         choices=[*_OPS, *_OP_GROUPS],
         metavar="OP",
-        help=f"{', '.join([*_OPS, *_OP_GROUPS])} (default: {', '.join(MAIN_OPS)})",
+        help=f"{', '.join([*_OPS, *_OP_GROUPS])} (default: the scheme's three)",
     )
     add("--runs", type=options.positive, metavar="N", help="samples of each operation")
     add(
         "--seed",
-        type=options.hex_bytes(SEED_BYTES),
-        default=bytes(SEED_BYTES),
+        type=options.hex_bytes(),
         metavar="HEX",
         help="the key's seed (default: zero bytes)",
     )
@@ -111,15 +125,34 @@ def register(subparsers: options.Subparsers) -> None:
     parser.set_defaults(run=run)
 
 
-def _subjects(args: argparse.Namespace) -> "list[tuple[Target, Algorithm | None, Folder | None]]":
+def _for_kem(args: argparse.Namespace, target: "Target") -> "Target":
+    """An engine without the ML-KEM option can still do the hashing."""
+    if target.backend != "engine" or target.config.mlkem:
+        return target
+    if args.backend:
+        raise InputError("this engine has no ML-KEM; add --set mlkem=true")
+    return dataclasses.replace(target, backend="offload", units=("shake",))
+
+
+def _subjects(args: argparse.Namespace) -> "list[tuple[Target, Scheme | None, Folder | None]]":
     from litepqc.bench import folder
 
     algs = list(dict.fromkeys(args.alg or [None]))
+    if (args.impl or args.pqm4) and any(isinstance(alg, Kem) for alg in algs):
+        raise InputError("--impl and --pqm4 take only signature schemes")
     if args.impl is None:
         if args.cflags is not None or args.no_oracle:
             raise InputError("--cflags and --no-oracle apply only to --impl")
         chosen = targets(args, args.backend or [None])
-        return [(target, alg or DEFAULT_ALGORITHM, None) for alg in algs for target in chosen]
+        return [
+            (
+                _for_kem(args, target) if isinstance(alg, Kem) else target,
+                alg or DEFAULT_ALGORITHM,
+                None,
+            )
+            for alg in algs
+            for target in chosen
+        ]
     cflags = folder.DEFAULT_FLAGS if args.cflags is None else args.cflags
     chosen = targets(args, args.backend or ["software"])
     return [
@@ -133,27 +166,39 @@ def _jobs(args: argparse.Namespace) -> "list[Job]":
     from litepqc.bench import messages
     from litepqc.bench.job import Job
 
-    ops = dict.fromkeys(op for name in args.op or MAIN_OPS for op in _OP_GROUPS.get(name, [name]))
-    if args.impl and not set(ops) <= set(MAIN_OPS):
-        raise InputError(f"a folder has only the operations {', '.join(MAIN_OPS)}")
     texts = tuple(messages.read(args.messages)) if args.messages is not None else None
-    return [
-        Job(target, alg, op, args.seed, texts, args.runs, args.estimate, folder)
-        for target, alg, folder in _subjects(args)
-        for op in ops
-    ]
+    jobs = []
+    for target, alg, folder in _subjects(args):
+        usual = KEM_OPS if isinstance(alg, Kem) else MAIN_OPS
+        others = () if folder else KERNELS if isinstance(alg, Kem) else (*PREPARED_OPS, *KERNELS)
+        asked = dict.fromkeys(
+            op for name in args.op or usual for op in _OP_GROUPS.get(name, [name])
+        )
+        seed = bytes(schemes.seed_bytes(alg)) if args.seed is None else args.seed
+        subject = folder.name if folder else alg
+        if len(seed) != schemes.seed_bytes(alg):
+            raise InputError(
+                f"--seed: {subject} takes {schemes.seed_bytes(alg)} bytes, not {len(seed)}"
+            )
+        if not (ops := [op for op in asked if op in (*usual, *others)]):
+            raise InputError(f"{subject} has no operation {args.op[0]}")
+        jobs += [Job(target, alg, op, seed, texts, args.runs, args.estimate, folder) for op in ops]
+    if unused := set(args.op or ()) - set(_OP_GROUPS) - {job.op for job in jobs}:
+        raise InputError(f"{subject} has no operation {min(unused)}")
+    return jobs
 
 
 def _run_pqm4(args: argparse.Namespace) -> int:
     from litepqc.bench import pqm4, program
 
     unused = {"--op": args.op, "--messages": args.messages, "--json": args.json}
-    unused |= {"--html": args.html, "--seed": any(args.seed), "--timeline": args.timeline}
+    unused |= {"--html": args.html, "--seed": args.seed, "--timeline": args.timeline}
     if given := [name for name, value in unused.items() if value]:
         raise InputError(f"--pqm4 prints pqm4's own format on its own inputs; drop {given[0]}")
     failed = False
     for target, alg, folder in _subjects(args):
         runs = args.runs or 1
+        assert not isinstance(alg, Kem)
         firmware = pqm4.build(target, args.pqm4, folder or alg or DEFAULT_ALGORITHM, runs)
         if target.device == "spike":
             print("litepqc: in Spike, the `cycles` are instructions", file=sys.stderr)

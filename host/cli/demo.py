@@ -48,7 +48,9 @@ def run(args: argparse.Namespace) -> int:
         print(f"  public key  {first.public_key[:16].hex()}... ({len(first.public_key):,} bytes)")
         print(f"  message     {message.decode()!r}, signed in {first.attempts} attempts (typical)")
         print(f"  signature   {first.signature[:16].hex()}... ({len(first.signature):,} bytes)")
-        print(f"  verified    on the SoC and by {oracle.NAME}; all backends gave the same bytes")
+        print(
+            f"  verified    on the SoC and by {oracle.name(alg)}; all backends gave the same bytes"
+        )
         print(f"\n{demo.table(runs).text()}", end="")
     if args.json is not None:
         counts = {r.target.backend: dict(zip(MAIN_OPS, r.counts, strict=True)) for r in runs}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from litepqc.bench import KERNELS, MAIN_OPS, PREPARED_OPS, area, published, suite, views
+from litepqc.bench import KEM_OPS, KERNELS, MAIN_OPS, PREPARED_OPS, area, published, suite, views
 from litepqc.bench.results import Result
+from litepqc.bench.schemes import KEMS
 from litepqc.bench.table import Cell, Table
 from litepqc.bench.target import Target
 from litepqc.boards.area import measure
 from litepqc.rtl.cfu import Cfu
-from litepqc.soc.errors import LitePQCError
 
 _SETS = [alg.name for alg in suite.SETS]
 _44, _65, _ = _SETS
@@ -24,10 +24,13 @@ class _Record:
         self._results = {suite.key(result): result for result in suite.recorded()}
 
     def get(self, target: Target, alg: str, ops: Iterable[str] = MAIN_OPS) -> list[Result]:
-        try:
-            return [self._results[target.label, alg, op] for op in ops]
-        except KeyError as key:
-            raise LitePQCError(f"{key} is not recorded; run the `cycles` part first") from None
+        """Those of the results that are recorded. A table shows the others as missing."""
+        keys = [(target.label, alg, op) for op in ops]
+        return [self._results[key] for key in keys if key in self._results]
+
+    def medians(self, target: Target, alg: str) -> list[Cell]:
+        found = {result.op: round(result.median) for result in self.get(target, alg, KERNELS)}
+        return [found.get(kernel) for kernel in KERNELS]
 
 
 def _short(cycles: float, estimate: bool = False) -> str:
@@ -36,7 +39,7 @@ def _short(cycles: float, estimate: bool = False) -> str:
 
 
 def _triple(results: Sequence[Result]) -> str:
-    return " / ".join(_short(result.mean, result.estimate) for result in results)
+    return " / ".join(_short(result.mean, result.estimate) for result in results) or "-"
 
 
 def _gains(before: Iterable[float], after: Iterable[Result]) -> str:
@@ -44,13 +47,14 @@ def _gains(before: Iterable[float], after: Iterable[Result]) -> str:
     return " / ".join(f"{ratio:.2f}x" if ratio < 10 else f"{ratio:.0f}x" for ratio in ratios)
 
 
-def _cycles(record: _Record) -> Table:
-    rows = [
-        [f"`{t.profile}`", f"`{t.backend}`", *(_triple(record.get(t, alg)) for alg in _SETS)]
+def _headline(record: _Record) -> Table:
+    luts = area.recorded()
+    rows: list[list[Cell]] = [
+        [f"`{t.profile}`", luts.get(t.profile), *(_triple(record.get(t, alg)) for alg in _SETS)]
         for t in (_ISA, *_ENGINES)
     ]
-    rows.insert(0, ["any", "`software`", *(_triple(record.get(_SOFTWARE, alg)) for alg in _SETS)])
-    return Table(["Profile", "Backend", *_SETS], rows)
+    rows.insert(0, ["software only", None, *(_triple(record.get(_SOFTWARE, a)) for a in _SETS)])
+    return Table(["Profile", "LUTs", *_SETS], rows, note=views.ESTIMATE_NOTE)
 
 
 def _published(record: _Record) -> Table:
@@ -83,7 +87,8 @@ def _added_luts(target: Target) -> int | None:
     if target.backend == "software":
         return 0
     if not target.uses_engine:
-        return int(measure(Cfu(target.config.xpqc_groups)).usage["lut"])
+        groups = [name for name in target.config.xpqc_groups if name in suite.INSTRUCTION_GROUPS]
+        return int(measure(Cfu(groups)).usage["lut"])
     if (report := area.reports().get(target.profile)) is None:
         return None
     units = {name: int(usage["lut"]) for name, usage in report["units"].items()}
@@ -96,7 +101,8 @@ def _ablation(record: _Record) -> Table:
     software = [result.mean for result in record.get(_SOFTWARE, _44)]
     rows = []
     for name, target in (suite.instruction_steps() | suite.accelerator_steps()).items():
-        results = record.get(target, _44)
+        if not (results := record.get(target, _44)):
+            continue
         means = [views.figure(result, result.mean) for result in results]
         rows.append([name, _added_luts(target), *means, _gains(software, results)])
     header = ["Step", "LUTs added", "Key generation", "Signing", "Verification", "Gain"]
@@ -107,10 +113,32 @@ def _kernels(record: _Record) -> Table:
     targets = {"`software`": _SOFTWARE} | suite.kernel_steps() | {"`ise` on `isa`": _ISA}
     targets |= {f"`engine` on `{target.profile}`": target for target in _ENGINES}
     rows: list[list[Cell]] = [
-        [name, *(round(result.median) for result in record.get(target, _65, KERNELS))]
-        for name, target in targets.items()
+        [name, *record.medians(target, _65)] for name, target in targets.items()
     ]
     return Table(["Backend", *(f"`{kernel}`" for kernel in KERNELS)], rows)
+
+
+def _mlkem(record: _Record) -> Table:
+    names = [alg.name for alg in KEMS]
+    rows: list[list[Cell]] = [
+        [target.label, *(_triple(record.get(target, alg, KEM_OPS)) for alg in names)]
+        for target in suite.kem_targets()
+    ]
+    for name, kilocycles in published.KEM_768.items():
+        rows.append([name, None, " / ".join(_short(1000 * k) for k in kilocycles), None])
+    return Table(["Design", *names], rows)
+
+
+def _mlkem_kernels(record: _Record) -> Table:
+    alg = KEMS[1].name
+    rows: list[list[Cell]] = [
+        [target.label, *record.medians(target, alg)]
+        for target in suite.kem_targets()
+        if target.backend == "engine"
+    ]
+    for name, cycles in published.KEM_PRODUCT.items():
+        rows.append([name, *(cycles if kernel == "polymul" else None for kernel in KERNELS)])
+    return Table(["Design", *(f"`{kernel}`" for kernel in KERNELS)], rows)
 
 
 def _latency(record: _Record) -> Table:
@@ -135,11 +163,13 @@ def blocks() -> dict[str, str]:
     on_cpu = [*record.get(_SOFTWARE, _65), *record.get(_ISA, _65)]
     engines = [result for target in _ENGINES for result in record.get(target, _65)]
     tables = {
-        "cycles": _cycles(record),
+        "headline": _headline(record),
         "published": _published(record),
         "baseline": _baseline(record),
         "ablation": _ablation(record),
         "kernels": _kernels(record),
+        "mlkem": _mlkem(record),
+        "mlkem-kernels": _mlkem_kernels(record),
         "latency": _latency(record),
         "memory": _memory(record),
         "breakdown": views.shares(on_cpu, "breakdown"),

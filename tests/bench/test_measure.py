@@ -8,6 +8,7 @@ import statistics
 import pytest
 from cryptography.hazmat.primitives.asymmetric import mldsa
 from dilithium_py.ml_dsa import ML_DSA_44, ML_DSA_65
+from kyber_py.ml_kem import ML_KEM_768
 
 from litepqc.algorithms import algorithm
 from litepqc.bench import KERNELS, measure, messages, oracle
@@ -52,7 +53,7 @@ def test_engine_signs_the_first_messages_of_a_file(litepqc, tmp_path):
 def test_every_engine_operation_agrees_with_the_oracle(litepqc):
     results = litepqc.bench("--alg", "ML-DSA-44", "--op", "all", "--runs", 1)
     means = {result["op"]: result["mean"] for result in results}
-    assert len(means) == 10
+    assert len(means) == 11
     assert means["sign-prepared"] < means["sign"] and means["verify-prepared"] < means["verify"]
 
 
@@ -68,6 +69,24 @@ def test_software_breakdown_names_nearly_every_cycle(litepqc):
 def test_kernels_agree_with_the_oracle_in_spike(litepqc, backend):
     results = litepqc.bench("--device", "spike", "--backend", backend, "--op", "kernels")
     assert [(r["op"], r["unit"]) for r in results] == [(op, "instructions") for op in KERNELS]
+
+
+@pytest.mark.parametrize(("settings", "backend"), [("", "offload"), ("--set mlkem=true", "engine")])
+def test_ml_kem_runs_on_the_fastest_backend_that_has_it(litepqc, settings, backend):
+    seed = bytes(range(64))
+    words = ["--device", "spike", "--alg", "ML-KEM-768", "--op", "all", "--seed", seed.hex()]
+    results = litepqc.bench(*words, "--runs", 2, *settings.split())
+    assert [r["op"] for r in results] == ["keygen", "encaps", "decaps", *KERNELS]
+    assert {r["backend"] for r in results} == {backend}
+    keys = b"".join(ML_KEM_768.key_derive(seed))
+    assert results[0]["output_sha256"] == hashlib.sha256(2 * keys).hexdigest()
+
+
+def test_wrong_ml_kem_secret_exits_1(litepqc, monkeypatch):
+    encaps = ML_KEM_768._encaps_internal
+    monkeypatch.setattr(ML_KEM_768, "_encaps_internal", lambda *a: (ZERO, encaps(*a)[1]))
+    words = ["bench", "--device", "spike", "--alg", "ML-KEM-768", "--op", "decaps"]
+    assert "differs from kyber-py" in litepqc.error(*words, status=1)
 
 
 def test_spike_counts_are_never_called_cycles(litepqc):
@@ -150,7 +169,9 @@ def test_bad_message_file_is_explained(litepqc, tmp_path, content, complaint):
     [
         ("--profile isa --backend engine", "needs the engine"),
         ("--device board", "rtl or spike"),
-        ("--op encaps", "invalid choice"),
+        ("--op encaps", "ML-DSA-65 has no operation encaps"),
+        ("--alg ML-KEM-768 --backend engine", "mlkem=true"),
+        ("--alg ML-KEM-768 --seed " + "00" * 32, "64 bytes"),
         ("--runs 0", "positive"),
         ("--units ntt", "only to --backend offload"),
         ("--backend ise --timeline", "--timeline needs"),

@@ -10,11 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litepqc.bench import MAIN_OPS, activity, gate, results, suite, views
+from litepqc.bench import activity, gate, results, suite, views
 from litepqc.bench.table import Table
 from litepqc.errors import InputError
 from litepqc.figures._blocks import rewrite
 from litepqc.soc.errors import LitePQCError
+from tests import vectors
 from tests.bench.examples import result
 
 MARK = 1 << 16
@@ -155,7 +156,7 @@ def test_report_says_what_a_missing_plot_needs(litepqc, save):
 
 def test_gate_fails_on_a_rise_a_broken_limit_or_a_missing_record(monkeypatch, tmp_path, capsys):
     def check(mean, *words):
-        monkeypatch.setattr(suite, "run", lambda *_: [result([mean], [5])])
+        monkeypatch.setattr(suite, "run", lambda *_, quick: [result([mean], [5])])
         return gate.main(words), capsys.readouterr().err
 
     monkeypatch.setattr(suite, "RECORD", tmp_path / "cycles.json")
@@ -164,16 +165,23 @@ def test_gate_fails_on_a_rise_a_broken_limit_or_a_missing_record(monkeypatch, tm
     assert check(50_000, "--update") == check(50_999) == check(40_000) == (0, "")
     status, message = check(51_001)
     assert status == 1 and "rose by 2.0%" in message
-    status, message = check(65_001, "--update")
-    assert status == 1 and "limit of 65,000" in message
+    status, message = check(54_001, "--update")
+    assert status == 1 and "limit of 54,000" in message
     assert [entry.op for entry in suite.recorded()] == ["ntt", "sign"]
 
 
-def test_every_limit_names_a_recorded_result_that_keeps_it():
-    recorded = suite.recorded()
-    limited = {(*where, op) for where in gate.LIMITS for op in MAIN_OPS}
-    assert limited <= set(map(suite.key, recorded))
-    assert gate.over_limit(recorded) == []
+def test_gate_takes_the_error_of_the_fit_out_of_a_quick_run():
+    whole = result([100, 150, 900], [1, 2, 6])
+    for rise in (1, 1.03):
+        quick = result([100 * rise, 900 * rise], [1, 6], whole.attempts)
+        assert quick.mean > 1.05 * whole.mean
+        assert gate.calibrated(quick, whole).mean == pytest.approx(rise * whole.mean, abs=1)
+
+
+@vectors.needs_vectors
+def test_every_limit_names_a_job_that_the_gate_runs():
+    jobs = [job for group in gate.DEFAULT_GROUPS for job in suite.jobs(group)]
+    assert set(gate.LIMITS) <= {(job.target.label, job.scheme, job.op) for job in jobs}
 
 
 def test_figures_replace_only_their_own_complete_blocks(tmp_path):

@@ -1,144 +1,72 @@
-/* Subject: single kernels. INPUT holds the rows and columns of the matrix, the operands come from
- * SEED, and OUTPUT gets the result, out of the NTT domain unless the kernel is the NTT itself.
+/* Subject: single kernels. INPUT holds the shape, the operands come from SEED, and OUTPUT gets the
+ * result, out of the NTT domain unless the kernel is the NTT itself.
  *
  * The engine keeps polynomials in its slots, so its samples run from the first command until it is
  * idle. The other backends' run from RAM to RAM. */
-#include <string.h>
+#include "kernels.h"
 
 #include "bench.h"
 #include "litepqc/hash.h"
-#include "params.h"
 
-#define MAX_ROWS 8
-#define MAX_COLUMNS 7
 #define BLOCK_BYTES 136
+#define KEM_Q 3329
 
-#ifdef LITEPQC_BACKEND_ENGINE
-#include "driver.h"
-
-/* A product reads three different banks. */
-enum { MATRIX = ENGINE_BANK0_BASE, VECTOR = ENGINE_BANK1_BASE, RESULT = ENGINE_BANK2_BASE };
-
-static int finish(void) {
-    return engine_wait(NULL);
-}
-
-static int put(unsigned slot, const int32_t *coefficients) {
-    engine_source(coefficients, 4 * MLDSA_N);
-    engine_push(ENGINE_CMD_UNPACK(slot, ENGINE_FORMAT_WORD));
-    return finish();
-}
-
-static int get(int32_t *coefficients, unsigned slot) {
-    engine_target(coefficients, 4 * MLDSA_N);
-    engine_push(ENGINE_CMD_PACK(slot, ENGINE_FORMAT_WORD));
-    int status = finish();
-    engine_port_acquire();
-    return status;
-}
-
-static void forward(unsigned to, unsigned from) {
-    engine_push(ENGINE_CMD_NTT(to, from));
-}
-
-static void inverse(unsigned slot) {
-    engine_push(ENGINE_CMD_INTT(slot, slot));
-}
-
-static void dot(unsigned to, unsigned a, unsigned b, unsigned count) {
-    engine_push(ENGINE_CMD_MUL(to, a, b));
-    for (unsigned i = 1; i < count; i++) {
-        engine_push(ENGINE_CMD_MUL_ADD(to, to, a + i, b + i));
-    }
-}
-
-#else
-#include "poly.h"
-
-enum { MATRIX = 0, VECTOR = MAX_ROWS * MAX_COLUMNS, RESULT = VECTOR + MAX_COLUMNS };
-static poly slots[RESULT + MAX_ROWS];
-
-static int finish(void) {
-    return 0;
-}
-
-static int put(unsigned slot, const int32_t *coefficients) {
-    memcpy(slots[slot].c, coefficients, 4 * MLDSA_N);
-    return 0;
-}
-
-static int get(int32_t *coefficients, unsigned slot) {
-    memcpy(coefficients, slots[slot].c, 4 * MLDSA_N);
-    return 0;
-}
-
-static void forward(unsigned to, unsigned from) {
-    lpq_ntt(&slots[to], &slots[from]);
-}
-
-static void inverse(unsigned slot) {
-    lpq_ntt_inverse(&slots[slot]);
-}
-
-static void dot(unsigned to, unsigned a, unsigned b, unsigned count) {
-    lpq_pwm(&slots[to], &slots[a], &slots[b], count);
-}
-#endif
+bool kernel_kem;
 
 static uint32_t seed[8];
-static uint8_t shape[2];
-static int32_t output[MAX_ROWS][MLDSA_N];
+static struct { uint32_t rows, columns, modulus; } shape;
+static int32_t output[KERNEL_MAX_ROWS][KERNEL_N];
 
 bench_buffer bench_buffers[BENCH_BUFFERS] = {
     [BENCH_SEED] = BENCH_BUFFER(seed),
-    [BENCH_INPUT] = BENCH_BUFFER(shape),
+    [BENCH_INPUT] = {.data = &shape, .capacity = sizeof shape},
     [BENCH_OUTPUT] = BENCH_BUFFER(output),
 };
 
 /* host/bench/kernels.py draws the same coefficients. */
-static int fill(unsigned first, unsigned count, uint32_t *state) {
+static int fill(enum kernel_operand operand, unsigned count, uint32_t *state) {
     int status = 0;
-    for (unsigned slot = first; slot < first + count; slot++) {
-        for (int i = 0; i < MLDSA_N; i++) {
+    for (unsigned index = 0; index < count; index++) {
+        for (int i = 0; i < KERNEL_N; i++) {
             *state = *state * 1664525u + 1013904223u;
-            output[0][i] = (int32_t)((uint64_t)*state * MLDSA_Q >> 32);
+            output[0][i] = (int32_t)((uint64_t)*state * shape.modulus >> 32);
         }
-        status |= put(slot, output[0]);
+        kernel_put(operand, index, output[0]);
+        status |= kernel_finish();
     }
     return status;
 }
 
-static int multiply(unsigned rows, unsigned columns) {
-    for (unsigned row = 0; row < rows; row++) {
-        dot(RESULT + row, MATRIX + row * columns, VECTOR, columns);
-    }
-    return finish();
-}
-
-static int invert(unsigned rows) {
-    for (unsigned row = 0; row < rows; row++) {
-        inverse(RESULT + row);
-    }
-    return finish();
+static int product(void) {
+    kernel_forward();
+    kernel_multiply(1, 1);
+    kernel_invert(1);
+    return kernel_finish();
 }
 
 static int polynomial_kernel(enum bench_op op, bench_sample *sample) {
-    const unsigned rows = shape[0], columns = shape[1];
+    const unsigned rows = shape.rows, columns = shape.columns;
     uint32_t state = seed[0];
-    int status = fill(MATRIX, rows * columns, &state);
-    status |= fill(VECTOR, columns, &state);
+    kernel_kem = shape.modulus == KEM_Q;
+    int status = fill(KERNEL_MATRIX, rows * columns, &state);
+    status |= fill(KERNEL_VECTOR, columns, &state);
     if (op == BENCH_NTT) {
-        BENCH_MEASURE(sample, (forward(RESULT, VECTOR), finish()));
+        BENCH_MEASURE(sample, (kernel_forward(), kernel_finish()));
+    } else if (op == BENCH_POLYMUL) {
+        BENCH_MEASURE(sample, product());
     } else if (op == BENCH_INTT) {
-        status |= multiply(rows, columns);
-        BENCH_MEASURE(sample, invert(rows));
+        kernel_multiply(rows, columns);
+        status |= kernel_finish();
+        BENCH_MEASURE(sample, (kernel_invert(rows), kernel_finish()));
     } else {
-        BENCH_MEASURE(sample, multiply(rows, columns));
-        status |= invert(rows);
+        BENCH_MEASURE(sample, (kernel_multiply(rows, columns), kernel_finish()));
+        kernel_invert(rows);
     }
     for (unsigned row = 0; row < rows; row++) {
-        status |= get(output[row], RESULT + row);
+        kernel_get(output[row], op == BENCH_NTT ? KERNEL_VECTOR : KERNEL_RESULT, row);
     }
+    status |= kernel_finish();
+    hal_dcache_invalidate();
     bench_buffers[BENCH_OUTPUT].length = rows * sizeof output[0];
     return status;
 }

@@ -1,4 +1,4 @@
-/* Subject: the whole operations of this project's library. */
+/* Subject: the library's ML-DSA. */
 #include "bench.h"
 #include "litepqc/mldsa.h"
 
