@@ -50,6 +50,8 @@ class Config:
     xpqc_keccak: bool = False
     xpqc_sample: bool = False
     xpqc_kem: bool = False
+    #: The stand-alone NTT peripheral with a run-time modulus.
+    polymul: bool = False
 
     def __post_init__(self) -> None:
         for name, value in self.parameters().items():

@@ -12,7 +12,9 @@ from litex.soc.integration.soc import SoCRegion
 from litex.soc.integration.soc_core import SoCCore
 from migen import Cat, Module, Signal
 
+from litepqc.isa import polymul
 from litepqc.rtl import cfu
+from litepqc.rtl.polymul import PolyMul
 from litepqc.soc import cache, memory_map
 from litepqc.soc.config import Config
 from litepqc.soc.errors import BuildError
@@ -80,6 +82,8 @@ class LitePQCSoC(SoCCore):
         self.units: dict[str, Module] = {}
         if config.engine:
             self._add_engine(config)
+        if config.polymul:
+            self._add_polymul()
         self._add_probes(config)
 
     def _add_memory(self, name: str, origin: int, size: int) -> OnChipMemory:
@@ -106,6 +110,11 @@ class LitePQCSoC(SoCCore):
         self.comb += self.engine_busy.eq(self.engine.busy)
         self.units.update(self.engine.units)
         self.units["engine"] = self.engine
+
+    def _add_polymul(self) -> None:
+        self.polymul = self.units["polymul"] = PolyMul()
+        region = SoCRegion(memory_map.POLYMUL_BASE, polymul.WINDOW_BYTES, cached=False)
+        self.bus.add_slave("polymul", self.polymul.bus, region)
 
     def _add_probes(self, config: Config) -> None:
         """Signals with fixed names for the test bench. Synthesis drops them."""

@@ -15,6 +15,7 @@ from litepqc.soc.memory_map import SIMULATOR_MEMORY, Memory
 
 GCC = f"{tools.RISCV_PREFIX}gcc"
 HAL = sw.ROOT / "hal"
+POLYMUL = sw.ROOT / "polymul"
 PROGRAMS = sw.ROOT / "programs"
 
 # The 2.2 ISA has the CSR instructions in its base, and selects picolibc's rv32im build.
@@ -67,7 +68,7 @@ def build_firmware(
     base = [*TARGET_FLAGS, *_COMPILE_FLAGS, f"-I{generated}", f"-I{HAL}"]
     shared = [
         *base,
-        *(f"-I{folder}" for folder in lib.include_dirs),
+        *(f"-I{folder}" for folder in (*lib.include_dirs, POLYMUL)),
         *(f"-D{name}" for name in lib.defines),
         *(f"-D{name}={value}" for name, value in (defines or {}).items()),
         *optimisation,
@@ -77,6 +78,8 @@ def build_firmware(
     objects = [_compile(HAL / name, [*base, "-O2"]) for name in _HAL_SOURCES]
     objects += [_compile(path, own) for path in (*_program_sources(program), *sources)]
     objects += [_compile(path, shared) for path in lib.sources if library]
+    if config.polymul:
+        objects.append(_compile(POLYMUL / "polymul.c", shared))
     folder = _link(objects, memory, optimisation)
 
     code, data, bss = map(int, (folder / "sizes").read_text().split())

@@ -14,6 +14,7 @@ RAM_BASE = 0x4000_0000
 # The CPU caches every address that has bit 31 clear.
 ENGINE_BASE = 0x8000_0000
 ENGINE_SIZE = 4 * KIB
+POLYMUL_BASE = 0x8001_0000
 CSR_BASE = 0xF000_0000
 CSR_PAGE = 0x800
 

@@ -27,7 +27,7 @@ class Modular(Pipeline):
 
     def __init__(self, mlkem: bool) -> None:
         self.r = Signal(COEFF_BITS)
-        self.kem = Signal() if mlkem else None
+        self.kem: Value = Signal() if mlkem else None
 
     def finish(self, value: Signal) -> None:
         """The last stage: `canonical`, for a value of which ML-KEM needs only 13 bits right."""

@@ -2,7 +2,7 @@
 
 from migen import Signal
 
-from litepqc.rtl.arith.pipeline import Pipeline
+from litepqc.rtl.arith.pipeline import Pipeline, Value
 from litepqc.rtl.arith.product import (
     CascadedProduct,
     KaratsubaProduct,
@@ -33,7 +33,7 @@ class ModMul(Pipeline):
         self.latency = product.latency + reducer.latency
         self.submodules += product, reducer
         self.comb += reducer.x.eq(product.p)
-        self.kem = None if reducer.kem is None else Signal()
+        self.kem: Value = None if reducer.kem is None else Signal()
         if self.kem is not None:
             self.comb += reducer.kem.eq(self.delay(self.kem, product.latency))
 
