@@ -26,7 +26,11 @@ class Run:
 def _run(target: Target, alg: Algorithm, seed: bytes, message: bytes, progress: Progress) -> Run:
     units = target.units if target.backend == "offload" else None
     with open_device(
-        target.device, config=target.simulated, backend=target.backend, units=units
+        target.device,
+        config=target.simulated,
+        backend=target.backend,
+        units=units,
+        timeout=target.timeout,
     ) as device:
         pair = device.keygen(alg, seed=seed)
         progress.advance()

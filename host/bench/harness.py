@@ -23,8 +23,6 @@ Call = IntEnum(
 #: Starts the reply to a call. Text never holds it, and a trap or a printf may come first.
 _REPLY = 0xFF
 _ABSENT = -(1 << 30)
-#: The cycle limit is the real bound; this one only ends a simulator that has frozen.
-_SECONDS = 6 * 3600
 
 
 def write_headers(texts: Mapping[str, str]) -> Path:
@@ -58,8 +56,8 @@ class Sample:
 
 
 class Harness:
-    def __init__(self, simulation: Simulation) -> None:
-        self._simulation = simulation
+    def __init__(self, simulation: Simulation, timeout: float) -> None:
+        self._simulation, self._timeout = simulation, timeout
 
     def load(self, buffer: Buffer, data: bytes) -> None:
         self._simulation.write(struct.pack("<BBI", Request.LOAD, buffer, len(data)) + data)
@@ -71,7 +69,8 @@ class Harness:
     def call(self, op: Call, alg: int, *, marked: bool = False, paint: int = 0) -> Sample:
         """A `marked` call shows in the simulator's logs. `paint` bytes of stack are watched."""
         self._simulation.write(struct.pack("<BBBBI", Request.CALL, op, alg, marked, paint))
-        self._simulation.read_until(bytes([_REPLY]), _SECONDS)
+        while self._read(1)[0] != _REPLY:
+            pass
         sample = Sample(*struct.unpack("<iIQI", self._read(20)))
         if sample.status == _ABSENT:
             raise LitePQCError(f"this firmware has no operation {op.name.lower()}")
@@ -85,7 +84,7 @@ class Harness:
     def _read(self, length: int) -> bytes:
         data = b""
         while len(data) < length:
-            if not (part := self._simulation.read(length - len(data), _SECONDS)):
-                raise SimulationError("the simulator stopped answering")
+            if not (part := self._simulation.read(length - len(data), self._timeout)):
+                raise SimulationError(f"no answer within {self._timeout:g} s")
             data += part
         return data

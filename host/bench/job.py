@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from litepqc.algorithms import SEED_BYTES
+from litepqc.algorithms import SEED_BYTES, Algorithm
 from litepqc.bench.folder import Folder
 from litepqc.bench.harness import Call, Harness, Sample
 from litepqc.bench.oracle import MismatchError
-from litepqc.bench.schemes import Kem, Scheme
 from litepqc.bench.target import Target
 from litepqc.soc.errors import LitePQCError
 
@@ -22,9 +21,10 @@ _ALL_STACK = 0xFFFF_FFFF
 class Job:
     target: Target
     #: None for a folder whose outputs no oracle knows.
-    alg: Scheme | None
+    alg: Algorithm | None
     op: str
-    seed: bytes = bytes(SEED_BYTES)
+    #: Zero bytes, as many as the scheme takes, unless given.
+    seed: bytes = b""
     #: None stands for the generated set.
     messages: tuple[bytes, ...] | None = None
     runs: int | None = None
@@ -33,13 +33,17 @@ class Job:
     estimate: bool | None = None
     folder: Folder | None = None
 
+    def __post_init__(self) -> None:
+        zeros = bytes(self.alg.seed_bytes if self.alg else SEED_BYTES)
+        object.__setattr__(self, "seed", self.seed or zeros)
+
     @property
     def scheme(self) -> str:
         return self.alg.name if self.alg else self.folder.scheme if self.folder else ""
 
     @property
     def kem(self) -> bool:
-        return isinstance(self.alg, Kem)
+        return self.alg is not None and self.alg.kem
 
     @property
     def repeats(self) -> int:

@@ -2,13 +2,13 @@
 
 import hashlib
 
+from litepqc.algorithms import Algorithm
 from litepqc.bench import oracle
 from litepqc.bench.harness import Buffer, Call
 from litepqc.bench.job import Session
-from litepqc.bench.schemes import Scheme
 
 
-def run(session: Session, alg: Scheme) -> None:
+def run(session: Session, alg: Algorithm) -> None:
     job, harness, scheme = session.job, session.harness, oracle.scheme(alg)
     public, private = oracle.keys(alg, job.seed)
     session.expected = job.repeats

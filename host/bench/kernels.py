@@ -5,11 +5,10 @@ import struct
 from collections.abc import Iterator
 from itertools import islice
 
-from litepqc.algorithms import SEED_BYTES
+from litepqc.algorithms import SEED_BYTES, Algorithm
 from litepqc.bench import oracle
 from litepqc.bench.harness import Buffer, Call
 from litepqc.bench.job import REPEATS, Session
-from litepqc.bench.schemes import Scheme
 from litepqc.isa.ring import N
 
 _BLOCK_BYTES = 136
@@ -22,7 +21,7 @@ def _coefficients(seed: bytes, modulus: int) -> Iterator[int]:
         yield state * modulus >> 32
 
 
-def _expected(op: str, alg: Scheme, seed: bytes, rows: int, columns: int) -> list[int]:
+def _expected(op: str, alg: Algorithm, seed: bytes, rows: int, columns: int) -> list[int]:
     ring, stream = oracle.scheme(alg).R, _coefficients(seed, oracle.scheme(alg).R.q)
     *matrix, vector = (
         [ring(list(islice(stream, N)), is_ntt=True) for _ in range(columns)]
@@ -39,7 +38,7 @@ def _expected(op: str, alg: Scheme, seed: bytes, rows: int, columns: int) -> lis
     return [c % ring.q for c in results]
 
 
-def run(session: Session, alg: Scheme) -> None:
+def run(session: Session, alg: Algorithm) -> None:
     job, harness, scheme = session.job, session.harness, oracle.scheme(alg)
     seed, modulus = job.seed[:SEED_BYTES], scheme.R.q
     rows, columns = (scheme.k, scheme.k if job.kem else scheme.l) if job.op == "matvec" else (1, 1)

@@ -69,7 +69,7 @@ def measure(
                 logs["profile"] = Path(scratch, "profile")
         try:
             with target.start(firmware, max_cycles=max_cycles, **logs) as simulation:
-                session = Session(job, Harness(simulation), on_sample)
+                session = Session(job, Harness(simulation, target.timeout), on_sample)
                 operations.run(session)
                 session.harness.quit()
         except SimulationError as error:

@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Iterator
 
+from litepqc.algorithms import Algorithm
 from litepqc.bench import oracle
-from litepqc.bench.schemes import Scheme
 from litepqc.errors import InputError
 from litepqc.files import StrPath, display_name, read_json
 
@@ -16,7 +16,7 @@ _BLOCK = 10
 _MEAN_ATTEMPTS = {4: 4.36, 6: 5.14, 8: 3.91}
 
 
-def mean_attempts(alg: Scheme) -> float:
+def mean_attempts(alg: Algorithm) -> float:
     return _MEAN_ATTEMPTS[oracle.scheme(alg).k]
 
 
@@ -25,7 +25,7 @@ def candidates() -> Iterator[bytes]:
     return (b"LitePQC benchmark %08d" % number for number in itertools.count())
 
 
-def generated(alg: Scheme, seed: bytes, count: int = SET_SIZE) -> list[bytes]:
+def generated(alg: Algorithm, seed: bytes, count: int = SET_SIZE) -> list[bytes]:
     """Messages whose attempts, under this key, add up to the long-run mean after every tenth.
 
     Candidates are only reordered, oldest first, so that the long tail of attempts survives.
@@ -53,7 +53,7 @@ def _subset(attempts: dict[bytes, int], size: int, total: int) -> tuple[bytes, .
     return reached.get((size, total), ())
 
 
-def typical(alg: Scheme, seed: bytes) -> bytes:
+def typical(alg: Algorithm, seed: bytes) -> bytes:
     """One message that takes the mean number of attempts, rounded."""
     wanted = round(mean_attempts(alg))
     return next(m for m in candidates() if oracle.sign(alg, seed, m).attempts == wanted)

@@ -3,11 +3,10 @@
 import itertools
 from collections.abc import Callable, Sequence
 
-from litepqc.algorithms import RND_BYTES
+from litepqc.algorithms import RND_BYTES, Algorithm
 from litepqc.bench import KERNELS, kem, kernels, messages, oracle
 from litepqc.bench.harness import Buffer, Call
 from litepqc.bench.job import Job, Session
-from litepqc.bench.schemes import Scheme
 
 #: Rejected attempts that an estimate's slope rests on.
 _FIT_REJECTIONS = 16
@@ -36,11 +35,11 @@ def fitting_subset(attempts: Sequence[int]) -> list[int]:
     return chosen
 
 
-def _differs(session: Session, alg: Scheme, what: str) -> str:
+def _differs(session: Session, alg: Algorithm, what: str) -> str:
     return f"{what} differs from {oracle.name(alg)}'s" + _HINT * bool(session.job.folder)
 
 
-def _keygen(session: Session, alg: Scheme) -> None:
+def _keygen(session: Session, alg: Algorithm) -> None:
     job, harness = session.job, session.harness
     session.expected = job.repeats
     expected = oracle.keys(alg, job.seed)
@@ -52,7 +51,7 @@ def _keygen(session: Session, alg: Scheme) -> None:
         session.outputs += made
 
 
-def _sign(session: Session, alg: Scheme) -> None:
+def _sign(session: Session, alg: Algorithm) -> None:
     job, harness = session.job, session.harness
     texts = session.inputs = list(_messages(job, job.runs))
     cases = [(text, oracle.sign(alg, job.seed, text)) for text in texts]
@@ -83,7 +82,7 @@ def _sign(session: Session, alg: Scheme) -> None:
         session.attempts.append(expected.attempts)
 
 
-def _verify(session: Session, alg: Scheme) -> None:
+def _verify(session: Session, alg: Algorithm) -> None:
     job, harness = session.job, session.harness
     texts = session.inputs = list(_messages(job, job.repeats))
     session.expected = len(texts)
@@ -127,7 +126,7 @@ def _round_trip(session: Session) -> None:
     session.check(session.call(Call.VERIFY).status != 0, "an altered signature verifies")
 
 
-_WORKLOADS: dict[str, Callable[[Session, Scheme], None]] = {
+_WORKLOADS: dict[str, Callable[[Session, Algorithm], None]] = {
     "keygen": _keygen,
     "sign": _sign,
     "verify": _verify,

@@ -11,8 +11,7 @@ from unittest import mock
 from dilithium_py import dilithium, ml_dsa
 from kyber_py import ml_kem
 
-from litepqc.algorithms import SEED_BYTES
-from litepqc.bench.schemes import Kem, Scheme
+from litepqc.algorithms import SEED_BYTES, Algorithm
 from litepqc.soc import cache
 from litepqc.soc.errors import LitePQCError
 
@@ -30,18 +29,18 @@ class Signature:
 
 
 @functools.cache
-def name(alg: Scheme) -> str:
-    package = "kyber-py" if isinstance(alg, Kem) else "dilithium-py"
+def name(alg: Algorithm) -> str:
+    package = "kyber-py" if alg.kem else "dilithium-py"
     return f"{package} {importlib.metadata.version(package)}"
 
 
-def scheme(alg: Scheme) -> Any:
-    module = ml_kem if isinstance(alg, Kem) else dilithium if alg.round3 else ml_dsa
+def scheme(alg: Algorithm) -> Any:
+    module = ml_kem if alg.kem else dilithium if alg.round3 else ml_dsa
     return getattr(module, alg.name.replace("-", "_"))
 
 
 @functools.cache
-def keys(alg: Scheme, seed: bytes) -> tuple[bytes, bytes]:
+def keys(alg: Algorithm, seed: bytes) -> tuple[bytes, bytes]:
     """The public and the private key."""
     draws = [seed[:SEED_BYTES], seed[SEED_BYTES:]]  # ML-KEM draws d, then z.
     with _lock, mock.patch.object(scheme(alg), "random_bytes", side_effect=draws):
@@ -49,12 +48,12 @@ def keys(alg: Scheme, seed: bytes) -> tuple[bytes, bytes]:
     return public, private
 
 
-def sign(alg: Scheme, seed: bytes, message: bytes) -> Signature:
+def sign(alg: Algorithm, seed: bytes, message: bytes) -> Signature:
     """The pure, deterministic signature with an empty context. Kept on disk: it takes 40 ms."""
 
     def compute(folder: Path) -> None:
         signer, private = scheme(alg), keys(alg, seed)[1]
-        options = {} if alg.name.startswith("Dilithium") else {"deterministic": True}
+        options = {} if alg.round3 else {"deterministic": True}
         expand = signer._expand_mask_vector  # Called once in each attempt.
         with _lock, mock.patch.object(signer, "_expand_mask_vector", wraps=expand) as counter:
             data = signer.sign(private, message, **options)
@@ -66,6 +65,6 @@ def sign(alg: Scheme, seed: bytes, message: bytes) -> Signature:
     return Signature(answer[2:], int.from_bytes(answer[:2], "little"))
 
 
-def verify(alg: Scheme, public: bytes, message: bytes, signature: bytes) -> bool:
+def verify(alg: Algorithm, public: bytes, message: bytes, signature: bytes) -> bool:
     with _lock:
         return bool(scheme(alg).verify(public, message, signature))

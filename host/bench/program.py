@@ -1,5 +1,6 @@
 """Whole programs: a user's sources or ELF, run to their end."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -64,9 +65,11 @@ def run(
 ) -> Result:
     """Copies the UART to `console` as it comes. A trap or the limit raises `SimulationError`."""
     with target.start(firmware, stdin=stdin, **options) as simulation:
+        deadline = time.monotonic() + target.timeout
         try:
-            while True:
-                console.write(simulation.read(4096, None))
+            while (left := deadline - time.monotonic()) > 0:
+                console.write(simulation.read(4096, left))
                 console.flush()
         except SimulationError:
             return simulation.wait()  # Raises again unless the program simply exited.
+    raise SimulationError(f"the program did not end within {target.timeout:g} s")

@@ -57,7 +57,7 @@ def sections(
     ]
 
 
-def _svg(figure: Figure) -> str:
+def svg(figure: Figure) -> str:
     text = io.StringIO()
     no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
     with matplotlib.rc_context({"svg.hashsalt": "litepqc"}):  # The same page for the same results.
@@ -65,18 +65,23 @@ def _svg(figure: Figure) -> str:
     return text.getvalue()[text.getvalue().index("<svg") :]
 
 
+def page(title: str, parts: Sequence[str]) -> str:
+    """A whole document around these pieces of HTML."""
+    title = html.escape(title)
+    head = f'<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title>'
+    return "\n".join([head, f"<style>{_STYLE}</style>", f"<h1>{title}</h1>", *parts, "</html>\n"])
+
+
 def render(
     results: Sequence[Result], environment: Mapping[str, str], luts: Mapping[str, int]
 ) -> str:
     parts = [
-        '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>LitePQC benchmark</title>',
-        f"<style>{_STYLE}</style>\n<h1>LitePQC benchmark</h1>",
         f"<p>{html.escape(views.origin(results))}. No figure comes from a board.</p>",
         *(f"<section>{table.html()}</section>" for table in views.tables(results)),
     ]
     for title, figure, note in sections(results, luts):
-        picture = _svg(figure) if figure else ""
+        picture = svg(figure) if figure else ""
         parts.append(f"<h2>{html.escape(title)}</h2>\n{picture}<p>{html.escape(note)}</p>")
     facts = [[name, str(value)] for name, value in environment.items()]
-    parts.append(f"<h2>Environment</h2>{Table(['Item', 'Value'], facts).html()}</html>")
-    return "\n".join(parts) + "\n"
+    parts.append(f"<h2>Environment</h2>{Table(['Item', 'Value'], facts).html()}")
+    return page("LitePQC benchmark", parts)

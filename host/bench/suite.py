@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from litepqc import files
-from litepqc.algorithms import ALGORITHMS, Algorithm
+from litepqc.algorithms import ALGORITHMS, KEMS, Algorithm
 from litepqc.bench import KEM_OPS, KERNELS, MAIN_OPS, PREPARED_OPS, measure, messages, results
 from litepqc.bench.job import Job
 from litepqc.bench.results import Result
-from litepqc.bench.schemes import KEMS, seed_bytes
 from litepqc.bench.target import Target
 from litepqc.errors import InputError
 from litepqc.soc.config import PROFILES
@@ -63,7 +62,7 @@ def kem_targets() -> list[Target]:
 def _kem_jobs(chosen: Target) -> list[Job]:
     cases = [(alg, op) for alg in KEMS for op in KEM_OPS]
     cases += [(KEMS[1], op) for op in KERNELS if chosen.backend == "engine"]
-    return [Job(chosen, alg, op, bytes(seed_bytes(alg))) for alg, op in cases]
+    return [Job(chosen, alg, op) for alg, op in cases]
 
 
 def _jobs(chosen: Target, algs: Iterable[Algorithm], ops: Sequence[str]) -> list[Job]:

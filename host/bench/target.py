@@ -30,6 +30,8 @@ class Target:
     device: str = "rtl"
     #: Those of the engine's units that `offload` uses.
     units: tuple[str, ...] = sw.OFFLOAD_UNITS
+    #: Seconds for each answer. The cycle limit is the real bound; this ends a frozen simulator.
+    timeout: float = dataclasses.field(default=6 * 3600, repr=False)
 
     def __post_init__(self) -> None:
         self.config.backend(self.backend)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litepqc import files
-from litepqc.algorithms import DEFAULT_ALGORITHM
+from litepqc.algorithms import DEFAULT_ALGORITHM, SEED_BYTES, Algorithm
 from litepqc.bench import (
     KEM_OPS,
     KERNELS,
@@ -17,9 +17,7 @@ from litepqc.bench import (
     MAX_CYCLES,
     PQM4_PROGRAMS,
     PREPARED_OPS,
-    schemes,
 )
-from litepqc.bench.schemes import Kem, Scheme
 from litepqc.bench.table import FORMATS
 from litepqc.cli import options
 from litepqc.errors import InputError
@@ -38,6 +36,9 @@ _OP_GROUPS = {"kernels": KERNELS, "all": _OPS}
 def add_simulator(parser: argparse.ArgumentParser, *, several_backends: bool = False) -> None:
     """The options of a command that boots firmware of its own; `targets` reads them."""
     parser.add_argument("--device", default="rtl", help="rtl (default) or spike")
+    parser.add_argument(
+        "--timeout", type=seconds, metavar="SECONDS", help="deadline for each call or program"
+    )
     options.add_config(parser)
     options.add_backend(parser, repeat=several_backends)
 
@@ -50,6 +51,12 @@ def add_limit(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"stop a call or program that runs longer (default: {MAX_CYCLES:,})",
     )
+
+
+def seconds(text: str) -> float:
+    if not 0 < float(text) < 1e9:
+        raise ValueError(text)
+    return float(text)
 
 
 def flags(text: str) -> list[str]:
@@ -65,7 +72,10 @@ def targets(args: argparse.Namespace, backends: Iterable[str | None]) -> "list[T
     if args.units is not None and "offload" not in names:
         raise InputError("--units applies only to --backend offload")
     units = Target.units if args.units is None else args.units
-    return [Target(name, config, profile, args.device, units) for name in names]
+    return [
+        Target(name, config, profile, args.device, units, args.timeout or Target.timeout)
+        for name in names
+    ]
 
 
 def register(subparsers: options.Subparsers) -> None:
@@ -73,12 +83,7 @@ def register(subparsers: options.Subparsers) -> None:
     add = parser.add_argument
     add_simulator(parser, several_backends=True)
     add_limit(parser)
-    add(
-        "--alg",
-        action="append",
-        type=options.checked(schemes.find),
-        help=f"an ML-DSA, Dilithium or ML-KEM set (default: {DEFAULT_ALGORITHM})",
-    )
+    options.add_alg(parser, repeat=True)
     add(
         "--op",
         action="append",
@@ -126,19 +131,17 @@ def register(subparsers: options.Subparsers) -> None:
 
 
 def _for_kem(args: argparse.Namespace, target: "Target") -> "Target":
-    """An engine without the ML-KEM option can still do the hashing."""
-    if target.backend != "engine" or target.config.mlkem:
-        return target
-    if args.backend:
-        raise InputError("this engine has no ML-KEM; add --set mlkem=true")
-    return dataclasses.replace(target, backend="offload", units=("shake",))
+    from litepqc.simulated import kem_backend
+
+    backend, units = kem_backend(target.config, args.backend and target.backend, args.units)
+    return dataclasses.replace(target, backend=backend, units=tuple(units or target.units))
 
 
-def _subjects(args: argparse.Namespace) -> "list[tuple[Target, Scheme | None, Folder | None]]":
+def _subjects(args: argparse.Namespace) -> "list[tuple[Target, Algorithm | None, Folder | None]]":
     from litepqc.bench import folder
 
     algs = list(dict.fromkeys(args.alg or [None]))
-    if (args.impl or args.pqm4) and any(isinstance(alg, Kem) for alg in algs):
+    if (args.impl or args.pqm4) and any(alg and alg.kem for alg in algs):
         raise InputError("--impl and --pqm4 take only signature schemes")
     if args.impl is None:
         if args.cflags is not None or args.no_oracle:
@@ -146,7 +149,7 @@ def _subjects(args: argparse.Namespace) -> "list[tuple[Target, Scheme | None, Fo
         chosen = targets(args, args.backend or [None])
         return [
             (
-                _for_kem(args, target) if isinstance(alg, Kem) else target,
+                _for_kem(args, target) if alg and alg.kem else target,
                 alg or DEFAULT_ALGORITHM,
                 None,
             )
@@ -169,17 +172,16 @@ def _jobs(args: argparse.Namespace) -> "list[Job]":
     texts = tuple(messages.read(args.messages)) if args.messages is not None else None
     jobs = []
     for target, alg, folder in _subjects(args):
-        usual = KEM_OPS if isinstance(alg, Kem) else MAIN_OPS
-        others = () if folder else KERNELS if isinstance(alg, Kem) else (*PREPARED_OPS, *KERNELS)
+        usual = KEM_OPS if alg and alg.kem else MAIN_OPS
+        others = () if folder else KERNELS if alg and alg.kem else (*PREPARED_OPS, *KERNELS)
         asked = dict.fromkeys(
             op for name in args.op or usual for op in _OP_GROUPS.get(name, [name])
         )
-        seed = bytes(schemes.seed_bytes(alg)) if args.seed is None else args.seed
+        seed_bytes = alg.seed_bytes if alg else SEED_BYTES
+        seed = bytes(seed_bytes) if args.seed is None else args.seed
         subject = folder.name if folder else alg
-        if len(seed) != schemes.seed_bytes(alg):
-            raise InputError(
-                f"--seed: {subject} takes {schemes.seed_bytes(alg)} bytes, not {len(seed)}"
-            )
+        if len(seed) != seed_bytes:
+            raise InputError(f"--seed: {subject} takes {seed_bytes} bytes, not {len(seed)}")
         if not (ops := [op for op in asked if op in (*usual, *others)]):
             raise InputError(f"{subject} has no operation {args.op[0]}")
         jobs += [Job(target, alg, op, seed, texts, args.runs, args.estimate, folder) for op in ops]
@@ -198,7 +200,6 @@ def _run_pqm4(args: argparse.Namespace) -> int:
     failed = False
     for target, alg, folder in _subjects(args):
         runs = args.runs or 1
-        assert not isinstance(alg, Kem)
         firmware = pqm4.build(target, args.pqm4, folder or alg or DEFAULT_ALGORITHM, runs)
         if target.device == "spike":
             print("litepqc: in Spike, the `cycles` are instructions", file=sys.stderr)

@@ -27,7 +27,9 @@ def register(subparsers: options.Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     from litepqc.bench import demo, messages, oracle
     from litepqc.bench.target import UNITS
+    from litepqc.keys import require_signing
 
+    require_signing(args.alg)
     if args.json is not None:
         files.check_output(args.json)
     usual = [name for name in options.config(args).backends if name != "offload"]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from litepqc.algorithms import KEMS
 from litepqc.bench import KEM_OPS, KERNELS, MAIN_OPS, PREPARED_OPS, area, published, suite, views
 from litepqc.bench.results import Result
-from litepqc.bench.schemes import KEMS
 from litepqc.bench.table import Cell, Table
 from litepqc.bench.target import Target
 from litepqc.boards.area import measure

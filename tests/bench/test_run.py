@@ -70,6 +70,11 @@ def test_bad_program_is_explained(litepqc, source, text, complaint):
     assert complaint in litepqc.error("run", source(text), *LEAN, "--max-cycles", 100_000)
 
 
+def test_timeout_ends_an_endless_program(litepqc, source):
+    words = [source("int main(void) { for (;;) {} }"), *LEAN, "--timeout", 0.2]
+    assert "within 0.2 s" in litepqc.error("run", *words)
+
+
 def test_bad_files_are_explained_and_left_alone(litepqc, source, tmp_path):
     assert "no such file" in litepqc.error("run", tmp_path / "absent.c")
     assert "neither" in litepqc.error("run", source("text", "notes.txt"))
