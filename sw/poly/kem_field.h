@@ -45,7 +45,10 @@ LPQ_INLINE void kq_pair_mul2(uint32_t *x, uint32_t x_factor, uint32_t *y, uint32
 #define KQ_BIAS(multiple) KQ_BOTH((multiple)*MLKEM_Q)
 #define kq_pair_add(a, b) ((a) + (b))
 #define kq_pair_sub(a, b) ((a) - (b))
-#define kq_pair_canonical(a) (a)
+
+LPQ_INLINE uint32_t kq_pair_canonical(uint32_t product) {
+    return product;
+}
 
 LPQ_INLINE void kq_pair_mul2(uint32_t *x, uint32_t x_factor, uint32_t *y, uint32_t y_factor) {
 #ifdef __riscv

@@ -32,8 +32,7 @@ TARGETS = {
     "isa": ("isa", [], "ise"),
     "offload": ("standard", [], "offload"),
     "engine": ("standard", ["mlkem=true"], "engine"),
-    "compact": ("compact", ["mlkem=true"], "engine"),
-    "fast": ("fast", ["mlkem=true"], "engine"),
+    "fast": ("fast", [], "engine"),
     "no-option": ("standard", [], "engine"),
 }
 

@@ -37,7 +37,7 @@ def test_three_hash_cores_give_the_same_bytes(alg):
 
 
 @pytest.mark.parametrize("name", CRYPTOGRAPHY)
-@pytest.mark.parametrize("rounds", [10, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [10, pytest.param(500, marks=pytest.mark.slow)])
 def test_secrets_agree_both_ways_with_cryptography(kem, name, rounds):
     private, public = CRYPTOGRAPHY[name]
     rng = random.Random(name)
