@@ -37,7 +37,8 @@ def round_trip(device, alg):
     sent = device.encaps(pair.public, m=M)
     assert (sent.secret, sent.ciphertext) == KEMS[alg]._encaps_internal(ek, M)
     tampered = sent.ciphertext[:-1] + bytes([sent.ciphertext[-1] ^ 1])
-    good, bad = (device.decaps(pair.private, c) for c in (sent.ciphertext, tampered))
+    # The first call only brings the instruction cache into the state that the others start from.
+    _, good, bad = (device.decaps(pair.private, c) for c in (tampered, sent.ciphertext, tampered))
     assert (good.secret, bad.secret) == (sent.secret, KEMS[alg].decaps(dk, tampered))
     return good.cycles, bad.cycles
 
@@ -67,8 +68,8 @@ def test_on_rtl_a_tampered_ciphertext_takes_the_same_cycles(config, backend):
     assert good == bad
 
 
-def test_signer_with_both_schemes_keeps_within_a_boards_ram():
-    memory = Memory(rom=64 * KIB, ram=32 * KIB)
+def test_signer_with_both_schemes_fits_a_boards_memories():
+    memory = Memory(rom=32 * KIB, ram=32 * KIB)
     firmware = build_firmware(WITH_OPTION, "signer", "engine", memory=memory)
     with signers.connect(spike.Simulation(firmware)) as device:
         assert device.info().checks == dict.fromkeys(Check, True)

@@ -13,6 +13,10 @@ from tests.host import oracle, signers
 NAMES = [alg.name for alg in ALGORITHMS]
 
 
+def quick_for(names):
+    return [name if name in names else pytest.param(name, marks=pytest.mark.slow) for name in NAMES]
+
+
 def round_trip(device, alg):
     pair = device.keygen(alg, oracle.SEED)
     assert pair.public.data == oracle.keys(alg)[0]
@@ -32,16 +36,14 @@ def engine():
         yield device
 
 
-@pytest.mark.parametrize("alg", NAMES)
+@pytest.mark.parametrize("alg", quick_for(NAMES[:4]))
 def test_engine_agrees_with_the_oracle(engine, alg):
     pair, message, signature = round_trip(engine, alg)
     assert not engine.verify(pair.public, message + b"!", signature)
 
 
 @pytest.mark.parametrize("backend", ["software", "ise"])
-@pytest.mark.parametrize(
-    "alg", [NAMES[0], *(pytest.param(name, marks=pytest.mark.slow) for name in NAMES[1:])]
-)
+@pytest.mark.parametrize("alg", quick_for(NAMES[:1]))
 def test_cpu_backends_agree_with_the_oracle(backend, alg):
     with open_device("rtl", config=signers.NO_ENGINE, backend=backend) as device:
         assert device.info().backend == backend
