@@ -7,8 +7,7 @@ An unassigned encoding, or one whose group is switched off, gives 0 and changes 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from litepqc.isa.engine_formats import KEM_Q
-from litepqc.isa.ring import Q
+from litepqc.isa.ring import KEM_Q, Q
 from litepqc.isa.xpqc_sponge import Sponge
 
 VERSION = 1

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from litepqc.isa import xpqc, xpqc_sponge
-from litepqc.isa.ring import Q
+from litepqc.isa.ring import KEM_Q, Q
 
 _INTRODUCTION = """\
 /* The xpqc instructions. Generated from litepqc.isa.xpqc: do not edit.
@@ -226,7 +226,7 @@ def render(groups: Iterable[str] = xpqc.GROUPS) -> str:
         "OPCODE": f"{xpqc.OPCODE:#04x}",
         "Q": str(Q),
         "Q_INVERSE": f"{xpqc.Q_INVERSE}u",
-        "KEM_Q": str(xpqc.KEM_Q),
+        "KEM_Q": str(KEM_Q),
         "KEM_Q_INVERSE": f"{xpqc.KEM_Q_INVERSE}u",
         "GAMMA2_BIT": str(xpqc.GAMMA2_BIT),
         "ENABLE_CSR": f"{xpqc.ENABLE_CSR:#x}",

@@ -2,7 +2,8 @@
 
 from migen import Cat, Mux, Signal
 
-from litepqc.isa.xpqc import KEM_Q, KEM_Q_INVERSE
+from litepqc.isa.ring import KEM_Q
+from litepqc.isa.xpqc import KEM_Q_INVERSE
 from litepqc.rtl.cfu.unit import Unit
 
 
