@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest -n $(JOBS) --dist worksteal $(PYTEST_FLAGS)
 # Each folder of tests/ is a part of test-full.
 FULL_PARTS := $(addprefix test-full-,$(filter-out __%,$(notdir $(patsubst %/,%,$(wildcard tests/*/)))))
 
-.PHONY: help setup demo lint lint-python lint-types lint-c format test test-full $(FULL_PARTS) \
+.PHONY: help setup demo lint lint-python lint-package lint-c format test test-full $(FULL_PARTS) \
         benchmark figures clean
 .NOTPARALLEL:
 
@@ -25,14 +25,14 @@ setup:
 demo: setup
 	@$(BIN)/litepqc demo
 
-lint: lint-python lint-types lint-c
+lint: lint-python lint-package lint-c
 
 lint-python: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 
-lint-types: setup
-	$(BIN)/python scripts/typecheck.py
+lint-package: setup
+	$(BIN)/python scripts/lint_package.py
 
 lint-c: setup
 	$(BIN)/python scripts/lint_c.py

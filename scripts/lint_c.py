@@ -10,7 +10,7 @@ from litepqc.soc import cache, headers
 from litepqc.soc.config import BACKENDS, PROFILES
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("docs", "sim", "sw", "tests")
+FOLDERS = ("examples", "sim", "sw", "tests")
 CPPCHECK = [
     *("cppcheck", "--quiet", "--error-exitcode=1", "--inline-suppr", "--template=gcc"),
     *("--enable=warning,performance,portability", "-D__GNUC__"),

@@ -29,7 +29,7 @@ _CHOICES: dict[str, tuple[Value, ...]] = {
 }
 
 #: Parameters that mean nothing without the engine.
-_ENGINE_PARAMETERS = ("lanes", "ntt", "butterflies", "multiplier", "keccak_cores", "mlkem")
+ENGINE_PARAMETERS = ("lanes", "ntt", "butterflies", "multiplier", "keccak_cores", "mlkem")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Config:
         """One representative of all the configurations that give the same gateware."""
         if self.engine:
             return self
-        defaults = {name: getattr(Config, name) for name in _ENGINE_PARAMETERS}
+        defaults = {name: getattr(Config, name) for name in ENGINE_PARAMETERS}
         return dataclasses.replace(self, **defaults)
 
     @property

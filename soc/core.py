@@ -2,7 +2,6 @@
 
 import json
 import logging
-from pathlib import Path
 from typing import Any, ClassVar
 
 from litex.build.generic_platform import GenericPlatform
@@ -13,14 +12,14 @@ from litex.soc.integration.soc_core import SoCCore
 from migen import Cat, Module, Signal
 
 from litepqc.isa import polymul
-from litepqc.rtl import cfu
 from litepqc.rtl.polymul import PolyMul
-from litepqc.soc import cache, memory_map
+from litepqc.soc import memory_map
 from litepqc.soc.config import Config
 from litepqc.soc.errors import BuildError
 from litepqc.soc.identity import identity
 from litepqc.soc.memory import DmaPorts, OnChipMemory
 from litepqc.soc.memory_map import Memory
+from litepqc.soc.parts import cfu_file, make_engine
 from litepqc.soc.system import SystemRegisters
 
 BIOS_RAM_BASE = 0x1000_0000
@@ -53,7 +52,7 @@ class LitePQCSoC(SoCCore):
             clock_hz,
             cpu_type="vexriscv",
             cpu_variant="full+cfu",
-            cpu_cfu=str(_cfu_file(config)),
+            cpu_cfu=str(cfu_file(config)),
             cpu_reset_address=memory_map.ROM_BASE,
             bus_bursting=True,
             bus_timeout=_BUS_TIMEOUT_CYCLES,
@@ -94,16 +93,7 @@ class LitePQCSoC(SoCCore):
         return memory
 
     def _add_engine(self, config: Config) -> None:
-        from litepqc.rtl.engine import Engine
-
-        self.engine = Engine(
-            lanes=config.lanes,
-            ntt=config.ntt,
-            butterflies=config.butterflies,
-            multiplier=config.multiplier,
-            keccak_cores=config.keccak_cores,
-            mlkem=config.mlkem,
-        )
+        self.engine = make_engine(config)
         region = SoCRegion(memory_map.ENGINE_BASE, memory_map.ENGINE_SIZE, cached=False)
         self.bus.add_slave("engine", self.engine.bus, region)
         self.dma_ports = DmaPorts(self.engine.dma, [self.main_ram, self.rom])
@@ -141,8 +131,3 @@ class LitePQCSoC(SoCCore):
         for name, address in memory_map.CSRS.items():
             if name.partition("_")[0] in self.csr.regions and registers[name]["addr"] != address:
                 raise BuildError(f"LiteX put {name} elsewhere than the memory map says")
-
-
-def _cfu_file(config: Config) -> Path:
-    text = cfu.verilog(config.xpqc_groups)
-    return cache.cached("cfu", [text], lambda folder: (folder / "Cfu.v").write_text(text)) / "Cfu.v"

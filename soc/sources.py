@@ -9,7 +9,7 @@ import litepqc.rtl
 from litepqc.soc import cache
 from litepqc.soc.config import Config
 
-_SOC_MODULES = ("config", "core", "identity", "memory", "memory_map", "system", "verilog")
+_SOC_MODULES = ("config", "core", "identity", "memory", "memory_map", "parts", "system", "verilog")
 
 
 def gateware_inputs(config: Config) -> list[cache.Input]:

@@ -9,7 +9,6 @@ from litepqc.bench import KEM_OPS, MAIN_OPS, PREPARED_OPS, compare, suite
 from litepqc.bench.operations import fitting_subset
 from litepqc.bench.oracle import MismatchError
 from litepqc.bench.results import Result, summarise
-from litepqc.cli import options
 from litepqc.soc.errors import LitePQCError
 
 MAX_RISE_PERCENT = 2
@@ -75,11 +74,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         action=argparse.BooleanOptionalAction,
         help="estimate most of the engines' signing from a few messages (unless updating)",
     )
-    parser.add_argument("--jobs", type=options.positive, metavar="N", help="simulators at once")
+    parser.add_argument("--jobs", type=int, metavar="N", help="simulators at once")
     args = parser.parse_args(argv)
     groups = suite.GROUPS if args.groups == ["all"] else args.groups or DEFAULT_GROUPS
     if not set(groups) <= set(suite.GROUPS):
         parser.error(f"choose groups from {known}")
+    if args.jobs is not None and args.jobs < 1:
+        parser.error("--jobs must be at least 1")
     quick = not args.update if args.quick is None else args.quick
     try:
         before = {suite.key(result): result for result in suite.recorded()}

@@ -1,0 +1,18 @@
+"""The engine and the CFU of a configuration, for this SoC or another."""
+
+from pathlib import Path
+
+from litepqc.rtl import cfu
+from litepqc.rtl.engine import Engine
+from litepqc.soc import cache
+from litepqc.soc.config import ENGINE_PARAMETERS, Config
+
+
+def make_engine(config: Config) -> Engine:
+    return Engine(**{name: getattr(config, name) for name in ENGINE_PARAMETERS})
+
+
+def cfu_file(config: Config) -> Path:
+    """LiteX takes the CFU as a Verilog file that holds a module named `Cfu`."""
+    text = cfu.verilog(config.xpqc_groups)
+    return cache.cached("cfu", [text], lambda folder: (folder / "Cfu.v").write_text(text)) / "Cfu.v"

@@ -1,0 +1,87 @@
+"""The exported engine and library, used as a design without LiteX would use them."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from dilithium_py.ml_dsa import ML_DSA_44
+
+from litepqc.cli.main import main
+from litepqc.isa.engine import COMMANDS
+
+HERE = Path(__file__).parent
+SEED = bytes([7] * 32)
+CORTEX_A9 = ["-mcpu=cortex-a9", "-O2", "-Wall", "-Wextra", "-Werror"]
+
+
+def call(*command, cwd):
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=3600)
+    assert result.returncode == 0, result.stderr[-3000:]
+    return result.stdout
+
+
+def export(folder, *options):
+    return main(["export", "--bus", "axi", "--profile", "compact", "--out", str(folder), *options])
+
+
+@pytest.fixture(scope="module")
+def exported(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    assert export(folder) == 0
+    return folder
+
+
+def test_the_verilog_stands_alone_and_passes_lint(exported):
+    assert [path.name for path in (exported / "rtl").iterdir()] == ["litepqc_engine.v"]
+    assert "$readmem" not in (exported / "rtl/litepqc_engine.v").read_text()
+    call("verilator", "--lint-only", "litepqc_engine.v", cwd=exported / "rtl")
+
+
+def test_every_command_is_documented(exported):
+    text = (exported / "registers.md").read_text()
+    assert [name for name in COMMANDS if name not in text] == []
+
+
+def test_the_library_links_for_the_cortex_a9(tmp_path):
+    assert export(tmp_path) == 0
+    tools = ["CC=arm-linux-gnueabihf-gcc", "AR=arm-linux-gnueabihf-ar"]
+    call("make", *tools, f"CFLAGS={' '.join(CORTEX_A9)} -mfpu=neon", cwd=tmp_path / "sw")
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")
+    program = ["-DLITEPQC_ENGINE_BASE=0x43C00000", "main.c", "sw/port/coherent.c"]
+    whole = ["-Wl,--whole-archive", "sw/liblitepqc.a", "-Wl,--no-whole-archive"]
+    call("arm-linux-gnueabihf-gcc", *CORTEX_A9, "-mfpu=neon", *program, *whole, cwd=tmp_path)
+    attributes = call("arm-linux-gnueabihf-readelf", "-A", "sw/liblitepqc.a", cwd=tmp_path)
+    assert 'Tag_CPU_name: "7-A"' in attributes
+
+
+def test_an_edited_file_is_replaced_only_with_force(tmp_path, capsys):
+    edited = tmp_path / "README.md"
+    edited.write_text("mine")
+    assert export(tmp_path) == 2
+    assert "README.md exists and differs" in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [edited]
+    assert export(tmp_path, "--force") == 0
+    assert edited.read_text() != "mine"
+    assert export(tmp_path) == 0
+
+
+def test_a_profile_without_the_engine_is_refused(tmp_path, capsys):
+    assert export(tmp_path / "out", "--profile", "isa") == 2
+    assert "has no engine" in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_it_signs_through_axi_with_random_stalls_and_after_bus_errors(exported):
+    call("make", "CFLAGS=-O0", cwd=exported / "sw")
+    options = ["--cc", "--exe", "--build", "--no-timing", "--output-split", "0"]
+    options += ["-MAKEFLAGS", "OPT_FAST=-Og OPT_GLOBAL=-O0"]
+    options += ["-CFLAGS", f"-std=c++17 -I{exported}/sw -I{exported}/sw/include"]
+    sources = ["rtl/litepqc_engine.v", HERE / "bus_bench.cpp", exported / "sw/liblitepqc.a"]
+    call("verilator", *options, *sources, cwd=exported)
+
+    pk, sk = ML_DSA_44.key_derive(SEED)
+    expected = {"pk": pk, "sk": sk, "signature": ML_DSA_44.sign(sk, SEED[:29], deterministic=True)}
+    for seed, stall_percent in (("1", "60"), ("2", "0")):
+        lines = call("obj_dir/Vlitepqc_engine", seed, stall_percent, cwd=exported).splitlines()
+        assert {name: bytes.fromhex(text) for name, text in map(str.split, lines)} == expected
