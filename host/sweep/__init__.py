@@ -1,0 +1,1 @@
+"""Design-space sweeps: a grid of configurations through simulation and synthesis."""

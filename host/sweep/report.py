@@ -1,0 +1,113 @@
+"""A sweep's results, with their Pareto front, as a table, CSV and HTML."""
+
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from litepqc.bench import report
+from litepqc.bench.table import Cell, Table
+from litepqc.soc.config import Config, spell
+from litepqc.sweep.spec import Point, Spec
+from litepqc.sweep.state import RESOURCES, Measurement
+
+
+@dataclass(frozen=True)
+class Outcome:
+    spec: Spec
+    measured: dict[Point, Measurement]
+    #: The cause of each failure.
+    failed: dict[Point, str]
+
+    def cost(self, point: Point) -> tuple[float, float]:
+        """LUTs, and the cycles of the first operation."""
+        measurement = self.measured[point]
+        return measurement.area["lut"], measurement.cycles[point.ops[0]]
+
+    @property
+    def by_area(self) -> list[Point]:
+        return sorted((p for p in self.spec.points if p in self.measured), key=self.cost)
+
+    @property
+    def front(self) -> list[Point]:
+        """The points that no other beats in one cost while at least matching it in the other."""
+        front: list[Point] = []
+        for point in self.by_area:
+            cost = self.cost(point)
+            if not front or cost == (best := self.cost(front[-1])) or cost[1] < best[1]:
+                front.append(point)
+        return front
+
+
+def _figures(measurement: Measurement) -> list[Cell]:
+    values = [*map(round, measurement.cycles.values()), *measurement.area.values()]
+    whole = [int(value) if value == int(value) else value for value in values]
+    return [*whole, measurement.logic_delay_ns]
+
+
+def csv(outcome: Outcome) -> str:
+    """The measured points, by area, with every parameter."""
+    header = [*Config().parameters(), "backend", "alg"]
+    header += [f"{op}_cycles" for op in outcome.spec.points[0].ops]
+    front = set(outcome.front)
+    rows = [
+        [
+            *map(spell, point.config.parameters().values()),
+            *(point.backend, point.alg, *_figures(outcome.measured[point])),
+            spell(point in front),
+        ]
+        for point in outcome.by_area
+    ]
+    return Table([*header, *RESOURCES, "logic_delay_ns", "pareto"], rows).csv()
+
+
+def table(outcome: Outcome) -> Table:
+    first, front = outcome.spec.points[0], set(outcome.front)
+    tools = " and ".join(sorted({found.tool for found in outcome.measured.values()}))
+    header = ["#", "Configuration", "Backend", *first.ops]
+    rows = [
+        [n, str(p), p.backend, *_figures(outcome.measured[p]), "yes" if p in front else ""]
+        for n, p in enumerate(outcome.by_area, 1)
+    ]
+    signed = f", signing {first.runs} messages" * any(op.startswith("sign") for op in first.ops)
+    return Table(
+        [*header, "LUTs", "Flip-flops", "DSPs", "BRAM36", "Logic ns", "Pareto"],
+        rows,
+        f"{first.alg}: {len(rows)} of {len(outcome.spec.points)} points",
+        f"Mean cycles from RTL simulation{signed}. Area of the engine and the CFU, without CPU "
+        f"and memory, from synthesis for Xilinx 7-series by {tools or 'Yosys'}. "
+        f"The front is that of {first.ops[0]} against LUTs.",
+    )
+
+
+def _plot(outcome: Outcome) -> Figure:
+    figure = Figure(figsize=(9, 5.5), layout="constrained")
+    axes, first = figure.subplots(), outcome.spec.points[0]
+    costs = [outcome.cost(point) for point in outcome.by_area]
+    axes.scatter(
+        *zip(*costs, strict=True), color="grey", label="Measured, numbered as in the table"
+    )
+    luts, cycles = zip(*map(outcome.cost, outcome.front), strict=True)
+    axes.step(luts, cycles, "o-", where="post", label="Pareto front")
+    for number, cost in enumerate(costs, 1):
+        axes.annotate(str(number), cost, (4, 4), textcoords="offset points", fontsize=8)
+    axes.set(xlabel="LUTs of engine and CFU", ylabel=f"Mean cycles, {first.alg} {first.ops[0]}")
+    if max(cycles) > 20 * min(cycles):
+        axes.set_yscale("log")
+    axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    axes.legend(frameon=False)
+    return figure
+
+
+def page(outcome: Outcome) -> str:
+    tables = [table(outcome)]
+    if outcome.failed:
+        failures = [[str(point), cause] for point, cause in outcome.failed.items()]
+        tables.append(Table(["Configuration", "Cause"], failures, "Failed points"))
+    if outcome.spec.skipped:
+        tables.append(Table(["Reason"], [[text] for text in outcome.spec.skipped], "Left out"))
+    parts = [report.svg(_plot(outcome))] if outcome.measured else []
+    parts += [f"<section>{entry.html()}</section>" for entry in tables]
+    return report.page("LitePQC sweep", parts)

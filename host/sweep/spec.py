@@ -1,0 +1,172 @@
+"""Reads a sweep's TOML file. Every complaint names the key that it is about."""
+
+import contextlib
+import dataclasses
+import itertools
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from litepqc import files
+from litepqc.algorithms import DEFAULT_ALGORITHM, algorithm
+from litepqc.bench import KEM_OPS, MAIN_OPS, PREPARED_OPS
+from litepqc.errors import InputError
+from litepqc.isa import xpqc
+from litepqc.soc.config import BACKENDS, DEFAULT_PROFILE, PROFILES, Config, Value, choices, spell
+from litepqc.soc.errors import ConfigError, LitePQCError
+
+VERSION = 1
+
+_KEYS = ("version", "profile", "alg", "ops", "runs", "backend", "grid")
+_MAX_BYTES = 1 << 20
+_MAX_RUNS = 1000
+#: The generated messages reach the long-run mean of attempts at every tenth.
+_DEFAULT_RUNS = 10
+#: The axis whose values are whole sets of instruction groups.
+_GROUPS = "xpqc"
+_SWITCHES = {group: f"{_GROUPS}_{group}" for group in xpqc.GROUPS}
+
+_Changes = dict[str, Value]
+
+
+@dataclass(frozen=True)
+class Point:
+    """One configuration, and what to measure on it."""
+
+    config: Config
+    backend: str
+    alg: str
+    ops: tuple[str, ...]
+    runs: int
+
+    def __str__(self) -> str:
+        config, parts = self.config, []
+        if config.engine:
+            parts += [f"lanes={config.lanes}", f"ntt={config.ntt}"]
+            parts += [f"butterflies={config.butterflies}", f"multiplier={config.multiplier}"]
+            parts += [f"keccak_cores={config.keccak_cores}", *["mlkem=true"] * config.mlkem]
+        return " ".join([*parts, f"{_GROUPS}={'+'.join(config.xpqc_groups) or 'none'}"])
+
+
+@dataclass(frozen=True)
+class Spec:
+    points: tuple[Point, ...]
+    #: Why each combination that cannot be built was left out.
+    skipped: tuple[str, ...]
+
+
+def load(path: files.StrPath) -> Spec:
+    data = files.read_limited(path, _MAX_BYTES, "a sweep")
+    with _about(files.display_name(path)):
+        try:
+            return parse(tomllib.loads(files.decode_text(data)))
+        except UnicodeDecodeError:
+            raise InputError("the text is neither UTF-8 nor UTF-16") from None
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"not valid TOML: {error}") from None
+
+
+def parse(table: Mapping[str, Any]) -> Spec:
+    with _about("version"):
+        if (version := table.get("version", VERSION)) != VERSION:
+            raise InputError(f"this LitePQC reads version {VERSION}, not {version!r}")
+    for key in table:
+        if key not in _KEYS:
+            belongs = key in (*Config().parameters(), _GROUPS)
+            hint = "it belongs under [grid]" if belongs else f"choose from {', '.join(_KEYS)}"
+            raise InputError(f"{key}: unknown key; {hint}")
+    with _about("profile"):
+        base = PROFILES[_word(table.get("profile", DEFAULT_PROFILE), PROFILES)]
+    with _about("backend"):
+        backend = _word(table["backend"], BACKENDS) if "backend" in table else None
+    with _about("alg"):
+        if not isinstance(name := table.get("alg", DEFAULT_ALGORITHM.name), str):
+            raise InputError(f"expected one name, not {name!r}")
+        alg = algorithm(name).name
+    with _about("ops"):
+        known = KEM_OPS if alg.startswith("ML-KEM") else (*MAIN_OPS, *PREPARED_OPS)
+        named = _values(table.get("ops", [known[1], known[2], known[0]]))
+        ops = tuple(dict.fromkeys(_word(op, known) for op in named))
+    with _about("runs"):
+        runs = table.get("runs", _DEFAULT_RUNS)
+        if type(runs) is not int or not 1 <= runs <= _MAX_RUNS:
+            raise InputError(f"expected a whole number from 1 to {_MAX_RUNS}, not {runs!r}")
+
+    points, skipped = [], []
+    for changes in _combinations(table.get("grid")):
+        try:
+            config = _effective(dataclasses.replace(base, **changes))  # type: ignore[arg-type]
+            points.append(Point(config, config.backend(backend), alg, ops, runs))
+        except ConfigError as error:
+            skipped.append(str(error))
+    if not points:
+        raise InputError(f"grid: no combination can be built: {skipped[0]}")
+    return Spec(tuple(dict.fromkeys(points)), tuple(dict.fromkeys(skipped)))
+
+
+@contextlib.contextmanager
+def _about(key: str) -> Iterator[None]:
+    try:
+        yield
+    except LitePQCError as error:
+        raise InputError(f"{key}: {error}") from None
+
+
+def _values(value: object) -> list[Any]:
+    """A single value stands for a list of one."""
+    if value == []:
+        raise InputError("the list is empty")
+    return value if isinstance(value, list) else [value]
+
+
+def _word(value: object, allowed: Collection[str]) -> str:
+    if not isinstance(value, str) or value.strip().lower() not in allowed:
+        raise InputError(f"{value!r} is not one of {', '.join(allowed)}")
+    return value.strip().lower()
+
+
+def _combinations(grids: object) -> Iterator[_Changes]:
+    if not grids:
+        raise InputError("grid: missing or empty; give each parameter's values under [grid]")
+    for number, grid in enumerate(_values(grids), 1):
+        name = f"grid[{number}]" if isinstance(grids, list) else "grid"
+        if not isinstance(grid, dict):
+            raise InputError(f"{name}: expected a table, not {grid!r}")
+        axes = []
+        for key, values in grid.items():
+            with _about(f"{name}.{key}"):
+                if _GROUPS in grid and key in _SWITCHES.values():
+                    raise InputError(f"`{_GROUPS}` already sets every instruction group")
+                axes.append(_axis(key, values))
+        for combination in itertools.product(*axes):
+            yield {key: value for changes in combination for key, value in changes.items()}
+
+
+def _axis(key: str, values: object) -> list[_Changes]:
+    """The different changes to a configuration that one key asks for."""
+    if key == _GROUPS:
+        sets = _values(values)
+        if not all(isinstance(groups, list) for groups in sets):
+            raise InputError('expected a list of lists, such as [[], ["mul", "reduce"]]')
+        chosen = (frozenset(_word(group, _SWITCHES) for group in groups) for groups in sets)
+        return [
+            {switch: group in groups for group, switch in _SWITCHES.items()}
+            for groups in dict.fromkeys(chosen)
+        ]
+    parameters = Config().parameters()
+    if key not in parameters:
+        hint = f"choose from {', '.join([*parameters, _GROUPS])}"
+        if key in _KEYS:
+            hint = "it belongs above the grid"
+        raise InputError(f"unknown parameter; {hint}")
+    words = {spell(value): value for value in choices(key)}
+    spelt = dict.fromkeys(_word(spell(value), words) for value in _values(values))
+    return [{key: words[word]} for word in spelt]
+
+
+def _effective(config: Config) -> Config:
+    """Without the settings that change nothing, so that equal gateware is measured once."""
+    groups = xpqc.effective_groups(config.xpqc_groups)
+    settings = (f"{switch}={group in groups}" for group, switch in _SWITCHES.items())
+    return config.override(settings).canonical()
