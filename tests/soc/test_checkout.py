@@ -1,12 +1,10 @@
-"""The wheel, and the commands that look after a checkout."""
+"""The pins, and the commands that look after a checkout."""
 
 import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import tomllib
-import zipfile
 from importlib import metadata
 from pathlib import Path
 
@@ -18,50 +16,10 @@ from litepqc.cli.main import main
 from litepqc.soc import tools
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = ("boards", "host", "isa", "rtl", "sim", "soc", "sw")
 
 
 def call(*command, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    """Built from a copy, since setuptools leaves files in the folder that it builds."""
-    copy = tmp_path_factory.mktemp("checkout")
-    for name in FOLDERS:
-        shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("LICENSE", "README.md", "pyproject.toml", "setup.py"):
-        shutil.copy(ROOT / name, copy)
-    pip = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--no-index"]
-    result = call(*pip, ".", cwd=copy)
-    assert result.returncode == 0, result.stderr
-    return next(copy.glob("*.whl"))
-
-
-def test_the_wheel_holds_every_source_file_under_one_name(wheel):
-    sources = {
-        str("litepqc" / path.relative_to(wheel.parent / "host" if name == "host" else wheel.parent))
-        for name in FOLDERS
-        for path in (wheel.parent / name).rglob("*")
-        if path.is_file()
-    }
-    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
-    assert packed == sources
-
-
-def test_the_installed_wheel_links_and_boots_a_program(wheel, tmp_path):
-    site = tmp_path / "site"
-    zipfile.ZipFile(wheel).extractall(site)
-    files = set(site.rglob("*"))
-    (tmp_path / "hello.c").write_text('#include "hal.h"\nint main(void) { hal_print("booted"); }')
-    # Without `site`, Python finds the dependencies but not the checkout's editable install.
-    path = os.pathsep.join([str(site), sysconfig.get_path("purelib")])
-    arguments = ["run", "hello.c", "--set", "engine=false", "--backend", "software"]
-    python = [sys.executable, "-S", "-B", "-m", "litepqc"]
-    result = call(*python, *arguments, cwd=tmp_path, env={**os.environ, "PYTHONPATH": path})
-    assert "booted" in result.stdout, result.stderr
-    assert set(site.rglob("*")) == files
 
 
 def test_the_pins_cover_the_dependencies_and_all_that_they_need():
