@@ -19,6 +19,8 @@ def nextpnr_ecp5(device: str) -> list[str]:
     return [
         f"--{'um5g-' if kind == 'UM5G' else ''}{size}k",
         *("--package", f"CABGA{balls}", "--speed", speed, "--seed", "1", "--ignore-loops"),
+        # With the engine, a looser placement has less wire and better timing than the default.
+        *("--placer-heap-beta", "0.7", "--placer-heap-timingweight", "25"),
         *("--json", "netlist.json", "--lpf", f"{TOP}.lpf", "--textcfg", f"{TOP}.config"),
     ]
 

@@ -3,7 +3,7 @@
 The gateware's decoder, the C header and the manual's tables all derive from this file.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 
 from litepqc.isa.engine_formats import (
@@ -307,7 +307,7 @@ _KEM_TABLE = (
 # fmt: on
 
 COMMANDS = {row[0]: Command(*row) for row in _TABLE}
-COMMANDS |= {row[0]: Command(*row, True) for row in _KEM_TABLE}
+COMMANDS |= {row[0]: replace(Command(*row), mlkem=True) for row in _KEM_TABLE}
 
 
 def commands(mlkem: bool) -> list[Command]:

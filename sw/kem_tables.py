@@ -1,12 +1,8 @@
 """Generates the constants of the polynomial backend's ML-KEM, in the form of either multiplier."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from litepqc.isa.engine_formats import KEM_Q
-
-ROOT_OF_UNITY = 17
-PAIRS = 128
-ZETAS = [pow(ROOT_OF_UNITY, int(f"{i:07b}"[::-1], 2), KEM_Q) for i in range(PAIRS)]
+from litepqc.isa.ring import KEM_N_INVERSE, KEM_Q, KEM_ZETAS
 
 
 def _fraction(value: int) -> int:
@@ -22,14 +18,13 @@ def _montgomery_pair(value: int) -> int:
 
 def _macros(form: Callable[[int], int], twist: int) -> list[str]:
     """`twist` cancels the factor that reducing a product of two variables leaves."""
-    scale = pow(PAIRS, -1, KEM_Q)
-    macros = {
+    macros: dict[str, Sequence[int]] = {
         "KQ_ONE": [1],
-        "KEM_ZETAS": ZETAS,
-        "KEM_SCALE": [scale],
-        "KEM_SCALED_ROOT": [ZETAS[1] * scale],
+        "KEM_ZETAS": KEM_ZETAS,
+        "KEM_SCALE": [KEM_N_INVERSE],
+        "KEM_SCALED_ROOT": [KEM_ZETAS[1] * KEM_N_INVERSE],
         "KEM_TWIST": [twist],
-        "KEM_GAMMAS": [twist * zeta for zeta in ZETAS[PAIRS // 2 :]],
+        "KEM_GAMMAS": [twist * zeta for zeta in KEM_ZETAS[len(KEM_ZETAS) // 2 :]],
     }
     return [
         f"#define {name} {', '.join(f'{form(value)}u' for value in values)}"

@@ -55,7 +55,7 @@ class Target:
     def simulated(self) -> Config:
         """Without the engine if the backend has no use for it.
 
-        That model counts the same cycles, and simulates several times as fast.
+        That model counts all but the same cycles, and simulates several times as fast.
         """
         if self.device == "rtl" and not self.uses_engine:
             return dataclasses.replace(self.config, engine=False).canonical()

@@ -23,7 +23,7 @@ _TOOLS = {
     "--toolchain openxc7": ("nextpnr-xilinx",),
     "--load and --flash": ("openFPGALoader",),
     "--boot bios": ("make", "meson", "ninja"),
-    "make test": ("ruff", "mypy", "pytest", "clang-format", "cppcheck", "valgrind"),
+    "make test": ("ruff", "mypy", "lint-imports", "pytest", "clang-format", "cppcheck", "valgrind"),
 }
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -33,6 +34,13 @@ def signs(port, folder):
     key.public_key().verify((folder / "message.sig").read_bytes(), b"release 1.0")
 
 
+def await_boot(simulation):
+    """The model sleeps once the signer listens. A host that came earlier would try other rates."""
+    last = None
+    while last != (last := simulation.cycles()):  # Ends at the cycle limit at the latest.
+        time.sleep(0.5)
+
+
 def noise_source(port):
     return json.loads(litepqc(port, "info", "--json", "-").stdout)["noise_source"]
 
@@ -47,20 +55,23 @@ def selftest_led(state, board):
 def test_the_board_boots_and_signs(board, tmp_path):
     with power_on(quick(board)) as simulation, serial_port(simulation) as port:
         simulation.snapshot(after=1000)
-        signs(port, tmp_path)
+        await_boot(simulation)
         assert not selftest_led(simulation.snapshots()[0], board)
         assert selftest_led(simulation.state(), board)
+        signs(port, tmp_path)
 
 
 @pytest.mark.slow
 def test_the_noise_source_works_until_its_rings_stop():
     design = quick(EVERY_TIME)
     with power_on(design) as simulation, serial_port(simulation) as port:
+        await_boot(simulation)
         assert noise_source(port) == "healthy"
         for name in simulation.state():
             if name.endswith("frozen"):
                 simulation.flip(name, 0, 1)
         simulation.reset()
+        await_boot(simulation)
         assert noise_source(port) == "failed"
 
 
