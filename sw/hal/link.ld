@@ -6,6 +6,8 @@ ENTRY(_start)
 SECTIONS {
     .text : {
         KEEP(*(.text.start))
+        /* The data cache maps these directly, far from the Keccak states at the top of RAM. */
+        *(.rodata.keccak)
         *(.text .text.*)
     } > CODE
 
