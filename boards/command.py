@@ -70,6 +70,7 @@ def _run(args: argparse.Namespace) -> None:
         ram=args.integrated_main_ram_size,
         program=args.program or "signer",
     )
+    design.check_memory()
     output = args.output_dir or Path("build", design.board.name)
     programming = args.load or args.flash
     if not (args.build or args.no_compile or programming):

@@ -62,6 +62,15 @@ class Design:
         inputs: list[cache.Input] = [repr(self), *gateware_inputs(self.config), *generators]
         return cache.cached("board", inputs if self.memory.bios else [*inputs, image], build)
 
+    def check_memory(self) -> None:
+        """Says at once what synthesis would find after minutes."""
+        needed, board = self.memory.rom + self.memory.ram, self.board
+        if needed > (available := board.capacity["bram36"] * _BLOCK):
+            raise ConfigError(
+                f"ROM and RAM do not fit: they take {needed // KIB} KiB, and {board.name} has "
+                f"{available // KIB} KiB of block RAM in all"
+            )
+
     @property
     def is_measured(self) -> bool:
         """Whether the gateware is the board's default, which the project's tests show to fit."""
@@ -108,7 +117,8 @@ def plan(
         raise ConfigError(f"{board.name} has too little memory for the BIOS; these have: {others}")
     usual = _usual_memory(build_firmware(chosen, program, backend, memory=_UNLIMITED), bios)
     memory = Memory(usual.rom if rom is None else rom, usual.ram if ram is None else ram, bios)
-    _check_memory(board, memory)
+    if any(size <= 0 or size % _BLOCK for size in (memory.rom, memory.ram)):
+        raise ConfigError(f"the sizes of ROM and RAM must be positive multiples of {_BLOCK}")
     return Design(board, profile, chosen, backend, memory, toolchain, int(clock_hz), baud, program)
 
 
@@ -120,14 +130,3 @@ def _usual_memory(firmware: Firmware, bios: bool) -> Memory:
     least = _BIOS_MEMORY if bios else _MEMORY
     rom, ram = (math.ceil(size / _BLOCK) * _BLOCK for size in (rom, ram))
     return Memory(max(rom, least.rom), max(ram, least.ram), bios)
-
-
-def _check_memory(board: Board, memory: Memory) -> None:
-    if any(size <= 0 or size % _BLOCK for size in (memory.rom, memory.ram)):
-        raise ConfigError(f"the sizes of ROM and RAM must be positive multiples of {_BLOCK}")
-    needed, available = memory.rom + memory.ram, board.capacity["bram36"] * _BLOCK
-    if needed > available:
-        raise ConfigError(
-            f"ROM and RAM do not fit: they take {needed // KIB} KiB, and {board.name} has "
-            f"{available // KIB} KiB of block RAM in all"
-        )

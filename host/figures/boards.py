@@ -7,9 +7,9 @@ from litepqc.boards.design import plan
 from litepqc.boards.report import measure
 from litepqc.cli.boards import evidence, wiring
 
-#: The smallest board for each profile.
+#: A board that holds each profile.
 PROFILE_BOARDS = {
-    "isa": "arty-a7-35t",
+    "isa": "arty-a7-100t",
     "compact": "arty-z7-10",
     "standard": "arty-a7-35t",
     "fast": "arty-a7-100t",
