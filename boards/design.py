@@ -28,7 +28,7 @@ _BIOS_MEMORY = Memory(rom=32 * KIB, ram=128 * KIB, bios=True)
 _UNLIMITED = Memory(rom=64 * KIB * KIB, ram=64 * KIB * KIB)
 _BLOCK = 4 * KIB
 _STACK_BYTES = 5 * KIB
-_GENERATORS = ("bios", "catalog", "design", "generate", "scripts", "target")
+_GENERATORS = ("bios", "catalog", "design", "generate", "promote", "scripts", "target", "yosys")
 
 
 @dataclass(frozen=True)

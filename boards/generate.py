@@ -1,13 +1,14 @@
 """Writes a design's self-contained folder. Its build.sh makes the bitstream on any machine."""
 
 import contextlib
+import shutil
 from pathlib import Path
 
 from litex.build.xilinx.yosys_nextpnr import XilinxYosysNextpnrToolchain
 from litex.soc.integration.common import get_mem_data
 from litex.soc.integration.export import get_csr_csv
 
-from litepqc.boards import area, bios, scripts
+from litepqc.boards import area, bios, promote, scripts
 from litepqc.boards.design import TOP, Design
 from litepqc.boards.target import BoardSoC
 from litepqc.soc import verilog
@@ -66,5 +67,7 @@ def generate(design: Design, firmware: Path, folder: Path) -> None:
     for path in (folder / f"build_{TOP}.sh", folder / f"{TOP}.ys"):
         path.unlink(missing_ok=True)
     (folder / "build.sh").write_text(scripts.build_script(design))
+    if design.toolchain == "trellis":
+        shutil.copy(promote.__file__, folder)
     (folder / "csr.csv").write_text(get_csr_csv(soc.csr.regions, soc.constants, soc.bus.regions))
     area.write_owners(folder, namespace, {**soc.units, "soc": soc}, Cfu="cfu", VexRiscv="cpu")

@@ -19,7 +19,8 @@ OWNERS_FILE = "owners.json"
 
 SYNTHESIS = {
     "xilinx": "synth_xilinx -flatten -abc9 -top {top}; write_verilog -noattr netlist.v",
-    "ecp5": "synth_ecp5 -top {top} -json netlist.json",
+    # The wide multiplexers save no LUTs here, and they tie LUTs together for the placer.
+    "ecp5": "synth_ecp5 -nowidelut -top {top} -json netlist.json",
 }
 # A process of its own, because straight after synthesis `sta` can miss the carry chains. It also
 # sees nothing behind a PLL, so the PLL's outputs become inputs of the design.

@@ -1,4 +1,4 @@
-"""The boards' tables. Synthesises every board and routes the ECP5 ones, which takes an hour."""
+"""The boards' tables. Synthesises every board and routes the ECP5 ones, which takes two hours."""
 
 from litepqc.bench.table import Table
 from litepqc.boards import results
