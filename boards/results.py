@@ -8,7 +8,7 @@ from litepqc.boards.catalog import Board
 
 PATH = Path(__file__).with_name("results.json")
 
-#: What `litepqc synth --json` writes.
+#: What `litepqc synth --json` writes. Any settings follow the name in `profile`, after commas.
 Record = dict[str, Any]
 
 

@@ -7,11 +7,12 @@ from litepqc.boards.design import plan
 from litepqc.boards.report import measure
 from litepqc.cli.boards import evidence, wiring
 
-#: A board that holds each profile.
+#: A board that holds each profile. Settings follow a comma, as in the labels of benchmarks.
 PROFILE_BOARDS = {
     "isa": "arty-a7-100t",
     "compact": "arty-z7-10",
     "standard": "arty-a7-35t",
+    "standard, mlkem=true": "arty-a7-35t",
     "fast": "arty-a7-100t",
 }
 
@@ -31,10 +32,15 @@ def tables() -> dict[str, str]:
     return {name: table.markdown() for name, table in named.items()}
 
 
+def _record(board: str, gateware: str) -> None:
+    profile, *settings = gateware.split(", ")
+    report = measure(plan(board, profile, settings), routed=BOARDS[board].family == "ecp5")
+    results.store(report.to_json() | {"profile": gateware})
+
+
 def blocks() -> dict[str, str]:
     designs = {(board.name, board.profile) for board in BOARDS.values()}
     designs |= {(board, profile) for profile, board in PROFILE_BOARDS.items()}
     for board, profile in sorted(designs):
-        routed = BOARDS[board].family == "ecp5"
-        results.store(measure(plan(board, profile), routed=routed).to_json())
+        _record(board, profile)
     return tables()

@@ -90,7 +90,9 @@ def _plot(outcome: Outcome) -> Figure:
     luts, cycles = zip(*map(outcome.cost, outcome.front), strict=True)
     axes.step(luts, cycles, "o-", where="post", label="Pareto front")
     for number, cost in enumerate(costs, 1):
-        axes.annotate(str(number), cost, (4, 4), textcoords="offset points", fontsize=8)
+        # Neighbours in area can all but coincide, so their numbers take opposite sides.
+        offset = (4, 4) if number % 2 else (-11, -11)
+        axes.annotate(str(number), cost, offset, textcoords="offset points", fontsize=8)
     axes.set(xlabel="LUTs of engine and CFU", ylabel=f"Mean cycles, {first.alg} {first.ops[0]}")
     if max(cycles) > 20 * min(cycles):
         axes.set_yscale("log")

@@ -112,6 +112,31 @@ def test_the_default_design_fits_with_a_tenth_to_spare(board, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("profile", "board", "budget"),
+    [
+        ("compact", "arty-z7-10", 13_000),
+        ("standard", "arty-a7-35t", 18_700),
+        ("fast", "arty-a7-100t", 40_000),
+    ],
+)
+def test_each_profile_keeps_to_its_budget(profile, board, budget):
+    synthesis = report.measure(plan(board, profile)).synthesis
+    assert synthesis.usage["lut"] <= budget
+    assert synthesis.fast_enough
+
+
+@pytest.mark.slow
+def test_ml_kem_adds_at_most_2200_luts():
+    plain, kem = (
+        report.measure(plan("arty-a7-35t", "standard", [f"mlkem={on}"])).synthesis
+        for on in ("false", "true")
+    )
+    assert 0 < kem.usage["lut"] - plain.usage["lut"] <= 2200
+    assert kem.fast_enough
+
+
+@pytest.mark.slow
 def test_a_profile_too_big_for_the_part_stops_the_build(tmp_path, capsys):
     options = ["--profile", "fast", "--no-compile", "--output-dir", str(tmp_path)]
     assert litex_build(["--board", "arty-z7-10", *options]) == 2
