@@ -93,7 +93,7 @@ def check(files, board):
 
     script = files["build.sh"] + files.get("litepqc.tcl", "")
     assert expected.part in script
-    named = set(re.findall(r"\w+\.(?:v|xdc|lpf|tcl|init)\b", script + verilog))
+    named = set(re.findall(r"\w+\.(?:v|xdc|lpf|tcl|init|py)\b", script + verilog))
     assert named == set(files) - {"build.sh", "csr.csv"}
     for text in files.values():
         assert str(cache.root()) not in text
