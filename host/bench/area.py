@@ -14,6 +14,7 @@ from litepqc.soc.errors import ConfigError
 def reports() -> dict[str, dict[str, Any]]:
     """The project's recorded synthesis of each profile, on the first Xilinx board that has one."""
     found = [r for r in results.load() if BOARDS[r["board"]].family != "ecp5"]
+    found.sort(key=lambda report: list(BOARDS).index(report["board"]))
     return {report["profile"]: report for report in reversed(found)}
 
 
