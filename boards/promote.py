@@ -1,9 +1,9 @@
 """Moves an ECP5 netlist's widest resets and clock enables onto the global clock network.
 
 nextpnr does that for clocks alone. Its router treats each flip-flop as a search of its own, and
-repeats all that shared a wire when it rips one up, so it never finishes the engine's reset.
+repeats all that shared a wire when it rips one up, so it all but stalls on the engine's reset.
 
-A copy runs in every generated folder, as `python3 promote.py netlist.json TOP`. So this file
+A copy runs in each ECP5 folder, as `python3 promote.py netlist.json TOP`. So this file
 uses the standard library alone.
 """
 
@@ -15,7 +15,7 @@ from typing import Any
 
 #: Eight global networks reach the logic, and the clocks may take two of them.
 MAX_NETS = 6
-#: Below this, ordinary routing is faster than the trip to the centre of the die and back.
+#: A global net detours through the centre of the die, so only the very widest take one.
 MIN_FLIP_FLOPS = 1000
 #: The promoted nets have this name, and a number.
 NET_NAME = "global_net"
