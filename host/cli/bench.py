@@ -173,6 +173,8 @@ def _subjects(args: argparse.Namespace) -> "list[tuple[Target, Algorithm | None,
             for alg in algs
             for target in chosen
         ]
+    if options.config(args).masked:
+        raise InputError("a masked SoC runs only its own ML-DSA; use --impl with another --profile")
     cflags = folder.DEFAULT_FLAGS if args.cflags is None else args.cflags
     chosen = targets(args, args.backend or ["software"])
     return [

@@ -180,6 +180,11 @@ def test_bad_folder_is_explained(litepqc, copy, file, old, new, complaint):
     assert re.search(complaint, litepqc.error("bench", *SPIKE, *words, "--cflags=-O2"))
 
 
+@pytest.mark.parametrize("words", [("--impl", TOY), ("--pqm4", "hashing")], ids=["impl", "hashing"])
+def test_what_a_masked_soc_cannot_measure_is_sent_to_another_profile(litepqc, words):
+    assert "another --profile" in litepqc.error("bench", *SPIKE, "--profile", "masked", *words)
+
+
 def test_interleaved_hashes_run_on_the_hash_unit(litepqc, copy):
     start = "    sha3_256_inc_init(&state);"
     folder = copy("sign.c", start, start + "shake128(out, 1, pk, 1);")

@@ -21,9 +21,10 @@ def _hash_functions(target: Target, scheme: Algorithm | Folder) -> list[str]:
             raise InputError(f"{own[0]} does not count hash_cycles; see `bench`'s breakdown")
         return [*_SPONGE, *_FIPS202, "lpq_keccak_permute"]
     if target.backend == "engine":
+        other = "--profile" if target.config.masked else "--backend"
         raise InputError(
             "the engine hashes while the CPU runs on, so `hashing` has no call to time; choose "
-            "another --backend, or see the hash unit's busy share in `litepqc bench`"
+            f"another {other}, or see the hash unit's busy share in `litepqc bench`"
         )
     return _SPONGE + _SAMPLER_STREAMS
 
