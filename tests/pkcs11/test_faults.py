@@ -142,6 +142,34 @@ def test_seeded_faults_give_the_right_answer_or_the_right_code(flash, public_key
     assert all(failed[kind] > happened[kind] / 3 for kind in allowed), failed
 
 
+class LaggingDevice(Between):
+    """Loses the first request, and is then one frame behind until it has had `count` of them."""
+
+    def __init__(self, signer, count):
+        super().__init__(signer)
+        self.count, self.held, self.zeros, self.fillers = count, [], 0, []
+        self.read, self._decoder = signer.read, frames.Decoder(table.REQUEST_MAGIC)
+
+    def write(self, data):
+        if len(self.fillers) == self.count:
+            return self.signer.write(data)
+        self.zeros += data.count(0)
+        for frame in self._decoder.feed(data):
+            self.fillers.append(self.zeros)
+            self.zeros, late = 0, self.held
+            self.held = [frames.encode(frame)] if len(self.fillers) > 1 else []
+            self.signer.write(b"".join(late + self.held * (len(self.fillers) == self.count)))
+
+
+def test_fillers_shrink_once_a_slow_device_has_answered_a_probe(flash, public_key, tmp_path):
+    device = LaggingDevice(tokens.process(flash), 5)
+    with Client(device, tmp_path / "port") as client:
+        assert client("read") == (OK, zlib.crc32(public_key))
+    # The second probe brings the first one's answer, which the third may just miss.
+    _, first, second, _, last = device.fillers
+    assert last < 256 <= first < second
+
+
 class HostileDevice(Between):
     """Alters one answer in `odds`, and gives it right checksums again."""
 
