@@ -5,13 +5,16 @@ import shutil
 
 import pytest
 
-from litepqc.api import images
+from litepqc import PrivateKey
+from litepqc.api import images, simulated
 from litepqc.api.updating import ImageRefusedError
 from litepqc.bench import boot
+from litepqc.boards.design import plan
 from litepqc.isa.engine import COMMANDS
-from litepqc.sim.board import PowerCut
+from litepqc.sim.board import BoardSimulation, PowerCut, sped_up
 from tests.boot import boards, loaders
 from tests.boot.boards import greeting, image, loader, power_on, reset
+from tests.host import oracle
 
 pytestmark = pytest.mark.slow
 
@@ -94,6 +97,21 @@ def test_zynq_runs_an_image_from_ram_until_reset():
         assert greeting(board) == 1
         reset(board)
         assert greeting(board) is None
+
+
+def test_the_masked_signer_boots_from_flash_and_signs():
+    design = sped_up(plan("arty-a7-100t", "masked", boot_key=loaders.boot_key(loaders.ALG)))
+    signer = boards.signed(images.from_elf(str(design.firmware.elf), 1))
+    with BoardSimulation(design, max_cycles=boards.MAX_CYCLES) as board:
+        board.settle()
+        assert loader(board).install(signer).slot == "A"
+        reset(board)
+        board.idle(1)
+        device = simulated.attach(board)
+        assert device.info().masked
+        key = device.load(PrivateKey("ML-DSA-65", seed=oracle.SEED))
+        signed = device.sign(key, b"booted", deterministic=True)
+    assert signed.data == oracle.sign("ML-DSA-65", b"booted", b"")
 
 
 def test_64_kib_verify_within_the_limit_with_the_slowest_key():
