@@ -12,6 +12,8 @@ ALG = "ML-DSA-44"
 Q = 8380417
 COEFFICIENT_BITS = 23
 SMALL_BYTES = 256  # In entries up to this size, a single word is unlikely to match by chance.
+#: These only count, and so pass through the value of every coefficient.
+COUNTERS = ("CsrPlugin_mcycle", "CsrPlugin_minstret")
 
 
 def _coefficients(vector):
@@ -97,7 +99,7 @@ def find(state, secrets):
     """Each secret that the state holds even a part of, with where."""
     found = {}
     for place, data in _views(state).items():
-        if len(data) < 4:
+        if len(data) < 4 or place.endswith(COUNTERS):
             continue
         size = 4 if len(data) <= SMALL_BYTES else 8
         windows, readings = _windows(data, size), list(_as_coefficients(data))

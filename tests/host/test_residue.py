@@ -149,10 +149,14 @@ def test_ml_kem(name, settings):
         assert left(simulation, secrets) == {}
         ciphertext = device.encaps(pair.public, m=RND).ciphertext
         assert left(simulation, secrets) == {}
-        simulation.snapshot(after=pair.cycles)
-        device.decaps(PrivateKey(alg, seed=seed), ciphertext)
-        assert "d, z" in residue.find(simulation.snapshots()[-1], secrets)
-        assert left(simulation, secrets) == {}
+        # The engine makes a key sooner than this request is read, so it may start late.
+        for multiple in range(1, 6):
+            simulation.snapshot(after=multiple * pair.cycles)
+            device.decaps(PrivateKey(alg, seed=seed), ciphertext)
+            assert left(simulation, secrets) == {}
+            if "d, z" in (found := residue.find(simulation.snapshots()[-1], secrets)):
+                break
+        assert "d, z" in found
 
 
 def test_reset_in_mid_signature(simulation, device):
