@@ -104,6 +104,32 @@ static inline uint32_t lpq_differ(const uint8_t *a, const uint8_t *b, size_t len
     return difference;
 }
 
+LPQ_INLINE void lpq_zero_eight(volatile lpq_word *words) {
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++) {
+        words[i] = 0;
+    }
+}
+
+/* Zeroes the whole blocks of 64 bytes in len, and returns their end. */
+LPQ_INLINE volatile lpq_word *lpq_zero_blocks(volatile lpq_word *words, size_t len) {
+    /* A store takes the bus for two cycles, so the add in their midst is free. */
+    for (const volatile lpq_word *end = words + len / 64 * 16; words != end;) {
+        lpq_zero_eight(words);
+        words += 16;
+        __asm__ volatile("" : "+r"(words));
+        lpq_zero_eight(words - 8);
+    }
+    return words;
+}
+
+/* The body of a function that clears `bytes` of stack, a multiple of 64. It calls nothing: a frame
+ * with a saved return address has padding beside it, which keeps what an earlier call left there.
+ * So has a wrapper's frame, which is why wrappers end with this call, and have no frame by then. */
+#define LPQ_WIPE_FRAME(bytes)                                                                      \
+    lpq_word frame[(bytes) / 4];                                                                   \
+    (void)lpq_zero_blocks(frame, sizeof frame)
+
 /* Clears the stack below the caller, where finished calls may have spilled secrets. */
 void lpq_wipe_stack(void);
 

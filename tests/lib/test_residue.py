@@ -116,6 +116,10 @@ def test_the_check_catches_a_stack_that_is_not_wiped():
     assert list(residue(image, "sign", "ML-DSA-44", two_keys("ML-DSA-44"))) == ["ram"]
 
 
+def test_the_stack_is_wiped_up_to_the_callers_frame():
+    assert spike.run(firmware("software", "wipe_stack.c")).output == b"1024 painted, 0 left\n"
+
+
 KEM_SCENARIOS = ("keygen", "encaps", "decaps", "check", "no-randomness", "cancel")
 
 

@@ -50,10 +50,12 @@ void lpq_steps_wipe(steps *s, steps_wipe wipe) {
         wipe_polys(ws.high, p->k);
         wipe_polys(&ws.scratch, 1);
         lpq_xof_wipe(&s->sponge);
-        lpq_wipe_stack();
     }
     if (lpq_offload_end(wipe != WIPE_NOTHING)) {
         s->sponge.status = LITEPQC_ERR_HARDWARE;
+    }
+    if (wipe != WIPE_NOTHING) {
+        lpq_wipe_stack(); /* Last, so that it takes this function's frame too. */
     }
 }
 

@@ -65,12 +65,11 @@ void arena_release(void) {
 }
 
 static __attribute__((noinline)) void scrub_stack(void) {
-    uint32_t below[STACK_SCRUB_BYTES / sizeof(uint32_t)];
-    litepqc_wipe(below, sizeof below);
+    LPQ_WIPE_FRAME(STACK_SCRUB_BYTES);
 }
 
 void arena_scrub(void) {
     arena_release();
-    scrub_stack();
     hal_dcache_scrub(arena, sizeof arena);
+    scrub_stack(); /* Its stores also clear the lines of the stack that are still in the cache. */
 }
