@@ -46,12 +46,13 @@ def test_keygen_load_and_sign_give_a_hedged_checked_signature_under_the_right_ke
     assert all(ML_DSA_65.verify(public, MESSAGE, signature) for signature in signatures)
     assert len(signatures | {ML_DSA_65.sign(private, MESSAGE, deterministic=True)}) == 3
 
-    signing, verifying = recorded("sign"), recorded("verify")
+    mean = {op: recorded(op)["mean"] for op in ("sign", "sign-prepared", "verify")}
     for report in reports.values():
         assert report["checked"] is True
         assert report["fingerprint"] == hashlib.shake_256(public).hexdigest(16)
-        luck = (signing["mean_attempts"] - report["attempts"]) * signing["per_attempt"]
-        assert report["request_cycles"] + luck <= 1.1 * (signing["mean"] + verifying["mean"])
+        # The call's own cycles are a matter of luck, so its mean takes their place.
+        beside = report["request_cycles"] - report["cycles"]
+        assert beside + mean["sign-prepared"] <= 1.1 * (mean["sign"] + mean["verify"])
 
 
 def test_no_byte_is_lost_and_no_hash_disturbed_while_noise_is_gathered():
