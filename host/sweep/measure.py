@@ -45,16 +45,18 @@ def _runs(point: Point, op: str) -> int | None:
 
 def measure(point: Point) -> dict[str, Any]:
     """Mean cycles on the whole SoC, and the area of the parts that the sweep may vary."""
-    target, alg = Target(point.backend, point.config), algorithm(point.alg)
-    jobs = [Job(target, alg, op, runs=_runs(point, op)) for op in point.ops]
-    cycles = {result.op: result.mean for result in measure_all(jobs, workers=1, reuse=True)}
-
-    # Apart, so that the points which share an engine or a CFU share its synthesis.
+    # The area comes first: what a process has generated before sways the order of the Verilog, and
+    # so the LUTs, and whether the simulator's SoC is generated depends on the build cache.
+    # The parts are apart, so that the points which share an engine or a CFU share its synthesis.
     parts = [cfu_area(point.config)]
     if point.with_cpu:
         parts.append(cpu_area(point.config))
     if point.config.engine:
         parts.append(area.measure(make_engine(point.config)))
+
+    target, alg = Target(point.backend, point.config), algorithm(point.alg)
+    jobs = [Job(target, alg, op, runs=_runs(point, op)) for op in point.ops]
+    cycles = {result.op: result.mean for result in measure_all(jobs, workers=1, reuse=True)}
     return {
         "cycles": cycles,
         "area": {name: sum(part.usage[name] for part in parts) for name in RESOURCES},
