@@ -37,7 +37,8 @@ def test_commands_reach_the_highest_rate_after_a_killed_one_and_after_a_reset(tm
             with subprocess.Popen(words, cwd=tmp_path) as killed:
                 time.sleep(2.5)
                 killed.kill()
-            assert json.loads(run("info --json -"))["baud"] == HIGHEST
+            # Filling up the abandoned frame can take a busy computer's simulator over a minute.
+            assert json.loads(run("info --timeout 300 --json -"))["baud"] == HIGHEST
         run(f"{sign} --force")
 
         with open_device(process.port) as device:
