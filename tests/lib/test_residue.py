@@ -32,7 +32,9 @@ def secrets(alg, key, run):
 
 def state_after(image, request, status=Status.OK):
     with spike.Simulation(image, max_cycles=50_000_000) as simulation:
+        simulation.settle()
         simulation.write(request)
+        simulation.settle()
         assert simulation.read_until(b"\n", 60) == bytes([ord("0") - status]) + b"\n"
         state = simulation.state()
     return {

@@ -20,7 +20,9 @@ def states(image, seed):
     rng, found = random.Random(seed), []
     with verilator.Simulation(image, max_cycles=5_000_000) as simulation:
         for request in (struct.pack("<256I", *(rng.randrange(Q) for _ in range(256))), b"z"):
+            simulation.settle()
             simulation.write(request)
+            simulation.settle()
             assert simulation.read_until(b"\n", 120) == b"0\n"
             found.append(simulation.state())
     return found

@@ -77,6 +77,7 @@ def traces_of_hashing(image, secret):
     assert result.output[:32] == hashlib.sha3_256(secret).digest()
     assert int(result.output[32:]) >= 8, "too few interrupts to show anything"
     with Simulation(image, max_cycles=500_000) as simulation:
+        simulation.settle()  # Waiting for input leaves its own frames, so both runs must wait.
         simulation.write(b"h" + secret)
         simulation.settle()
         return result.cycles, simulation.state()["ram"]
